@@ -1,0 +1,319 @@
+/* rawdev: develops camera raw files through an OpenCL pixelpipe.
+ *
+ * Objects
+ *   context   one OpenCL device, its compiled kernels and the stage cache
+ *   image     one raw file
+ *   recipe    the settings of every module
+ *   renderer  runs a recipe on an image; holds one thread's working memory
+ *
+ * Ownership. Each `_new` has a `_free`, which accepts NULL. A context outlives its renderers. Strings and structs passed
+ * in are not kept after the call unless a function says so. A returned string belongs to its object and lasts until the
+ * next call that changes that object.
+ *
+ * Threads. A context may be used from many threads at once. So may a decoded image, or a recipe, through `const`
+ * pointers. Everything else is for one thread at a time, except rawdev_renderer_cancel.
+ *
+ * Errors. A function that fails returns a status, leaves a message on the object that is its first argument, and leaves
+ * that object usable. The library never prints, exits or aborts, and neither reads nor changes the locale.
+ *
+ * Compatibility. A struct starts with its size: set it up with RAWDEV_INIT. Zero is every field's default. Later
+ * releases add fields at the end and values to enums, and change nothing that is here. */
+#ifndef RAWDEV_H
+#define RAWDEV_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#if defined(__GNUC__)
+#define RAWDEV_API __attribute__((visibility("default")))
+#else
+#define RAWDEV_API
+#endif
+
+#define RAWDEV_VERSION_MAJOR 0
+#define RAWDEV_VERSION_MINOR 1
+#define RAWDEV_VERSION_PATCH 0
+
+/* A zeroed struct that knows its size: `rawdev_view view = RAWDEV_INIT(rawdev_view);` */
+#ifdef __cplusplus
+#define RAWDEV_INIT(type)                                                                                              \
+    [] {                                                                                                               \
+        type value{};                                                                                                  \
+        value.size = sizeof value;                                                                                     \
+        return value;                                                                                                  \
+    }()
+#else
+#define RAWDEV_INIT(type)                                                                                              \
+    { .size = sizeof(type) }
+#endif
+
+typedef struct rawdev_context rawdev_context;
+typedef struct rawdev_image rawdev_image;
+typedef struct rawdev_recipe rawdev_recipe;
+typedef struct rawdev_renderer rawdev_renderer;
+
+typedef enum rawdev_status {
+    RAWDEV_OK = 0,
+    RAWDEV_ERROR_ARGUMENT = 1,    /* NULL, out of range, or a call out of order */
+    RAWDEV_ERROR_RECIPE = 2,      /* an unknown name, a bad value, or an unusable profile or table */
+    RAWDEV_ERROR_IO = 3,          /* a file could not be read or written */
+    RAWDEV_ERROR_FORMAT = 4,      /* not a raw file, or a damaged one */
+    RAWDEV_ERROR_UNSUPPORTED = 5, /* a sound file that this build cannot develop */
+    RAWDEV_ERROR_LIMIT = 6,       /* beyond a documented limit or the memory budget */
+    RAWDEV_ERROR_MEMORY = 7,      /* an allocation failed, on the host or the device */
+    RAWDEV_ERROR_NO_DEVICE = 8,   /* no usable OpenCL device */
+    RAWDEV_ERROR_DEVICE = 9,      /* the device failed */
+    RAWDEV_ERROR_EXISTS = 10,     /* the output exists and may not be replaced */
+    RAWDEV_ERROR_CANCELLED = 11
+} rawdev_status;
+
+/* The library's own version, as "0.1.0". */
+RAWDEV_API const char *rawdev_version(void);
+/* A few words for a status, for when there is no object to ask. */
+RAWDEV_API const char *rawdev_status_text(rawdev_status status);
+
+/* ---- Devices and contexts ---- */
+
+typedef struct rawdev_device_info {
+    size_t size;
+    char name[128], platform[128], driver[64];
+    int is_gpu;
+    int compute_units;
+    uint64_t memory_bytes;
+} rawdev_device_info;
+
+RAWDEV_API int rawdev_device_count(void);
+RAWDEV_API rawdev_status rawdev_device_describe(int index, rawdev_device_info *info);
+
+typedef enum rawdev_log_level { RAWDEV_LOG_WARNING = 0, RAWDEV_LOG_INFO = 1, RAWDEV_LOG_DEBUG = 2 } rawdev_log_level;
+/* Called on the thread that does the work, so by several at once if several render. */
+typedef void (*rawdev_log_fn)(void *user, rawdev_log_level level, const char *message);
+
+typedef struct rawdev_context_options {
+    size_t size;
+    const char *device; /* "auto" (the default), "cpu", "gpu", or an index in decimal */
+    size_t max_memory;  /* bytes for one render's buffers; 0 suits the device */
+    size_t cache_bytes; /* budget of the stage cache, which speeds up repeated renders; 0 is no cache */
+    rawdev_log_fn log;
+    void *log_user;
+} rawdev_context_options;
+
+/* Does not touch the device. `options` may be NULL. */
+RAWDEV_API rawdev_status rawdev_context_new(const rawdev_context_options *options, rawdev_context **context);
+/* Opens the device and loads the common kernels. The first render does this too; calling it earlier, on another
+ * thread, hides the wait behind decoding. */
+RAWDEV_API rawdev_status rawdev_context_start(rawdev_context *context);
+/* The device in use. Starts the context. */
+RAWDEV_API rawdev_status rawdev_context_device(rawdev_context *context, rawdev_device_info *info);
+/* Why the context could not start, or "". */
+RAWDEV_API const char *rawdev_context_error(const rawdev_context *context);
+RAWDEV_API void rawdev_context_free(rawdev_context *context);
+
+/* ---- Images ---- */
+
+typedef struct rawdev_image_info {
+    size_t size;
+    const char *make, *model, *lens, *artist, *copyright; /* UTF-8; "" if unknown */
+    const char *date;                                     /* "2024:06:30 17:05:09", the camera's clock; or "" */
+    double exposure_time, aperture, focal_length, iso;    /* seconds, f-number, mm; 0 if unknown */
+    int has_gps;
+    double latitude, longitude, altitude; /* degrees north and east, metres */
+    int width, height;                    /* of the maker's frame, upright and with square pixels */
+    int sensor_width, sensor_height;      /* of the whole exposed area, as stored */
+    int orientation;                      /* 1..8, as in EXIF */
+    int colors;                           /* 1, 3 or 4 */
+    const char *pattern;                  /* the mosaic's rows, as "RG/GB"; "" without a mosaic */
+    double black, white;                  /* in sensor counts; the mean, where they vary */
+    double as_shot_gains[4];              /* the camera's white balance, per colour; zeros if unknown */
+    double baseline_exposure;             /* EV */
+} rawdev_image_info;
+
+RAWDEV_API rawdev_status rawdev_image_new(rawdev_image **image);
+/* Opening reads the metadata, not the pixels, and replaces what the image held. */
+RAWDEV_API rawdev_status rawdev_image_open_file(rawdev_image *image, const char *path);
+/* The bytes are not copied: keep them until the image is freed or opened again. */
+RAWDEV_API rawdev_status rawdev_image_open_memory(rawdev_image *image, const void *bytes, size_t length);
+/* Unpacks the pixels, which rendering needs. Some formats settle their levels and size only here. */
+RAWDEV_API rawdev_status rawdev_image_decode(rawdev_image *image);
+RAWDEV_API rawdev_status rawdev_image_describe(const rawdev_image *image, rawdev_image_info *info);
+RAWDEV_API const char *rawdev_image_error(const rawdev_image *image);
+RAWDEV_API void rawdev_image_free(rawdev_image *image);
+
+/* ---- Modules and their parameters ---- */
+
+typedef struct rawdev_module_info {
+    size_t size;
+    const char *name, *help;
+    int required; /* cannot be switched off */
+    int param_count;
+} rawdev_module_info;
+
+typedef enum rawdev_param_type {
+    RAWDEV_PARAM_BOOL = 0,
+    RAWDEV_PARAM_INT = 1,
+    RAWDEV_PARAM_NUMBER = 2,
+    RAWDEV_PARAM_CHOICE = 3, /* one of `choices` */
+    RAWDEV_PARAM_LIST = 4,   /* numbers */
+    RAWDEV_PARAM_CURVE = 5,  /* x:y points, by rising x */
+    RAWDEV_PARAM_FILE = 6,   /* a path, or one of `choices` if it has any */
+    RAWDEV_PARAM_TEXT = 7
+} rawdev_param_type;
+
+typedef struct rawdev_param_info {
+    size_t size;
+    const char *name, *help, *unit;
+    rawdev_param_type type;
+    const char *default_value;  /* as text */
+    double min, max;            /* of each number */
+    double soft_min, soft_max;  /* the part of that range worth a slider */
+    int min_count, max_count;   /* numbers in a list, points in a curve */
+    const char *const *choices; /* ends with NULL; or NULL */
+    int optional;               /* also takes "auto" */
+} rawdev_param_info;
+
+/* Modules are numbered in the pipe's order. The numbers may change between releases; names do not. The strings are
+ * static. */
+RAWDEV_API int rawdev_module_count(void);
+RAWDEV_API rawdev_status rawdev_module_describe(int module, rawdev_module_info *info);
+RAWDEV_API rawdev_status rawdev_param_describe(int module, int param, rawdev_param_info *info);
+
+/* ---- Recipes ---- */
+
+/* The name of a built-in recipe, or NULL past the last. */
+RAWDEV_API const char *rawdev_builtin_recipe(int index);
+
+/* A new recipe is the built-in "standard". */
+RAWDEV_API rawdev_status rawdev_recipe_new(rawdev_recipe **recipe);
+RAWDEV_API rawdev_status rawdev_recipe_copy(const rawdev_recipe *recipe, rawdev_recipe **copy);
+/* Chooses the built-in recipe that lies under whatever has been set. */
+RAWDEV_API rawdev_status rawdev_recipe_set_base(rawdev_recipe *recipe, const char *builtin);
+/* `name` is "module.param", which also switches the module on, or "module" with the value "on" or "off". */
+RAWDEV_API rawdev_status rawdev_recipe_set(rawdev_recipe *recipe, const char *name, const char *value);
+RAWDEV_API const char *rawdev_recipe_error(const rawdev_recipe *recipe);
+RAWDEV_API void rawdev_recipe_free(rawdev_recipe *recipe);
+
+/* ---- Rendering ---- */
+
+/* What to render. NULL is the whole picture. */
+typedef struct rawdev_view {
+    size_t size;
+    double scale;            /* output pixels per pixel of the recipe's picture; 0 is 1 */
+    int x, y, width, height; /* a rectangle of the scaled picture; all 0 is the whole of it */
+    /* For diagnosis: */
+    const char *stop_after; /* a module whose buffer is the result, unconverted */
+    int no_fuse;            /* one kernel launch per module */
+    int tile;               /* tiles of about this many pixels a side */
+    int time_kernels;       /* collect figures for rawdev_renderer_kernel_time */
+} rawdev_view;
+
+typedef enum rawdev_depth {
+    RAWDEV_DEPTH_DEFAULT = 0, /* 16 bits; 8 for JPEG; float for `stop_after` */
+    RAWDEV_DEPTH_8 = 1,
+    RAWDEV_DEPTH_16 = 2,
+    RAWDEV_DEPTH_HALF = 3,
+    RAWDEV_DEPTH_FLOAT = 4
+} rawdev_depth;
+
+/* Alpha is opaque. A mosaic, under `stop_after`, is repeated in R, G and B. */
+typedef enum rawdev_layout { RAWDEV_LAYOUT_RGB = 0, RAWDEV_LAYOUT_RGBA = 1, RAWDEV_LAYOUT_BGRA = 2 } rawdev_layout;
+
+/* The caller's memory: interleaved samples in the host's byte order. */
+typedef struct rawdev_pixels {
+    size_t size;
+    void *data;
+    size_t length; /* of `data`, in bytes */
+    size_t stride; /* bytes from row to row; 0 is no padding */
+    rawdev_depth depth;
+    rawdev_layout layout;
+    int dither; /* ordered, for 8 bits; depends on the position in the picture alone */
+} rawdev_pixels;
+
+typedef enum rawdev_format { RAWDEV_FORMAT_TIFF = 0, RAWDEV_FORMAT_JPEG = 1, RAWDEV_FORMAT_PNG = 2 } rawdev_format;
+typedef enum rawdev_compression {
+    RAWDEV_COMPRESSION_NONE = 0,
+    RAWDEV_COMPRESSION_DEFLATE = 1,
+    RAWDEV_COMPRESSION_LZW = 2
+} rawdev_compression;
+typedef enum rawdev_metadata {
+    RAWDEV_METADATA_ALL = 0,
+    RAWDEV_METADATA_NO_GPS = 1,
+    RAWDEV_METADATA_NONE = 2 /* only the colour profile */
+} rawdev_metadata;
+
+typedef struct rawdev_export_options {
+    size_t size;
+    rawdev_format format;
+    rawdev_depth depth;
+    rawdev_compression compression; /* TIFF */
+    int quality;                    /* JPEG, 1..100; 0 is 92 */
+    rawdev_metadata metadata;
+    int dither;
+    int overwrite; /* replace an existing file */
+} rawdev_export_options;
+
+/* Takes the next bytes of a file. Returns 0, or anything else to fail the export. */
+typedef int (*rawdev_write_fn)(void *user, const void *bytes, size_t length);
+/* Called on the rendering thread after each strip, with 0..1. */
+typedef void (*rawdev_progress_fn)(void *user, double done);
+
+/* About a renderer's latest render or export. */
+typedef struct rawdev_report {
+    size_t size;
+    int width, height;
+    double pipe_ms;  /* planning and the device's work, without start-up and compiling */
+    double write_ms; /* encoding and writing, which overlap the pipe */
+    size_t buffer_bytes;
+    int warning_count;
+    int kernel_count; /* with `time_kernels` */
+} rawdev_report;
+
+typedef struct rawdev_kernel_time {
+    size_t size;
+    const char *name;
+    int launches;
+    double ms;
+    uint64_t bytes; /* read and written */
+} rawdev_kernel_time;
+
+RAWDEV_API rawdev_status rawdev_renderer_new(rawdev_context *context, rawdev_renderer **renderer);
+RAWDEV_API rawdev_status rawdev_renderer_set_progress(rawdev_renderer *renderer, rawdev_progress_fn progress,
+                                                      void *user);
+/* Ends the render in progress within one strip, or the next one if none is running, with RAWDEV_ERROR_CANCELLED. Safe
+ * from any thread and from a signal handler. */
+RAWDEV_API rawdev_status rawdev_renderer_cancel(rawdev_renderer *renderer);
+
+/* The size of what `view` would give. Needs no device. */
+RAWDEV_API rawdev_status rawdev_measure(rawdev_renderer *renderer, const rawdev_image *image,
+                                        const rawdev_recipe *recipe, const rawdev_view *view, int *width, int *height);
+RAWDEV_API rawdev_status rawdev_render(rawdev_renderer *renderer, const rawdev_image *image,
+                                       const rawdev_recipe *recipe, const rawdev_view *view,
+                                       const rawdev_pixels *pixels);
+/* The file appears under `path` only when it is complete. `options` may be NULL. */
+RAWDEV_API rawdev_status rawdev_export_file(rawdev_renderer *renderer, const rawdev_image *image,
+                                            const rawdev_recipe *recipe, const rawdev_view *view,
+                                            const rawdev_export_options *options, const char *path);
+RAWDEV_API rawdev_status rawdev_export_stream(rawdev_renderer *renderer, const rawdev_image *image,
+                                              const rawdev_recipe *recipe, const rawdev_view *view,
+                                              const rawdev_export_options *options, rawdev_write_fn write, void *user);
+/* The kernels, fusion, strips and memory of that export, as text for people. */
+RAWDEV_API rawdev_status rawdev_explain(rawdev_renderer *renderer, const rawdev_image *image,
+                                        const rawdev_recipe *recipe, const rawdev_view *view,
+                                        const rawdev_export_options *options, const char **text);
+
+RAWDEV_API rawdev_status rawdev_renderer_report(const rawdev_renderer *renderer, rawdev_report *report);
+/* The latest render's warnings, its image's included; NULL past the last. */
+RAWDEV_API const char *rawdev_renderer_warning(const rawdev_renderer *renderer, int index);
+RAWDEV_API rawdev_status rawdev_renderer_kernel_time(const rawdev_renderer *renderer, int index,
+                                                     rawdev_kernel_time *time);
+RAWDEV_API const char *rawdev_renderer_error(const rawdev_renderer *renderer);
+RAWDEV_API void rawdev_renderer_free(rawdev_renderer *renderer);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

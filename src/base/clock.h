@@ -1,0 +1,9 @@
+#pragma once
+
+#include <time.h>
+
+static inline double rd_now_ms(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec * 1e-6;
+}

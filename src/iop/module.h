@@ -1,0 +1,29 @@
+/* What a module is, and the ordered registry of them. */
+#pragma once
+
+#include "base/numbers.h"
+#include "pipe/params.h"
+
+enum rd_space { RD_SPACE_SENSOR, RD_SPACE_CAMERA, RD_SPACE_LAB, RD_SPACE_OUTPUT };
+
+struct rd_builder;
+
+struct rd_module {
+    const char *name, *help;
+    enum rd_space reads, writes;
+    bool required; /* cannot be switched off */
+    const struct rd_param *params;
+    int param_count;
+    bool has_point; /* data/kernels/NAME.cl defines POINT(NAME) */
+    /* Adds the module's work to the plan. `values` are in the order of `params`. */
+    rawdev_status (*plan)(struct rd_builder *builder, const struct rd_value *values);
+};
+
+#define RD_PARAMS(table) .params = (table), .param_count = RD_COUNT(table)
+
+enum { RD_MAX_MODULES = 32 };
+
+int rd_module_count(void);
+const struct rd_module *rd_module_at(int index);
+/* -1 if there is none of that name. */
+int rd_module_index(const char *name);

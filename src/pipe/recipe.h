@@ -1,0 +1,11 @@
+/* A recipe as the pipe sees it: every module's effective settings. */
+#pragma once
+
+#include "base/text.h"
+#include "iop/module.h"
+
+/* `module` is an index in the registry. */
+bool rd_recipe_enabled(const rawdev_recipe *recipe, int module);
+const struct rd_value *rd_recipe_values(const rawdev_recipe *recipe, int module);
+/* Appends the effective recipe, as text that gives the same pixels when loaded. */
+void rd_recipe_write(const rawdev_recipe *recipe, struct rd_text *text);
