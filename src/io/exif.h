@@ -1,0 +1,19 @@
+/* An output's EXIF tags. */
+#pragma once
+
+#include "io/tag_list.h"
+#include "io/writer.h"
+
+/* How the Software tag starts. */
+#define RD_SOFTWARE "rawdev "
+
+/* Starts zeroed. `main` is the first directory, which points to the other two. */
+struct rd_exif {
+    struct rd_tag_list main, photo, gps;
+};
+
+/* Without the picture's metadata it holds the resolution alone. */
+void rd_exif_fill(struct rd_exif *exif, const struct rd_picture *picture, rawdev_format format);
+void rd_exif_free(struct rd_exif *exif);
+/* Fills the empty `block` for a JPEG or PNG. False if memory ran out. */
+bool rd_exif_block(const struct rd_picture *picture, rawdev_format format, struct rd_text *block);

@@ -1,0 +1,120 @@
+/* TIFF. The directory comes before the pixels, so uncompressed rows go straight from the caller to the sink. */
+#include <stdlib.h>
+
+#include "io/encoder.h"
+#include "io/exif.h"
+
+enum { STRIP_BYTES = 256 << 10, PIXEL_ALIGNMENT = 64 };
+
+struct tiff {
+    const struct rd_encoding *encoding;
+    int strip_rows, strip_count;
+    uint64_t *lengths; /* of the strips, as stored */
+    bool big;
+    size_t head_length;
+};
+
+static void add_per_channel(struct rd_tag_list *tags, uint16_t id, int channels, size_t value) {
+    const uint16_t each = (uint16_t)value;
+    rd_tags_add(tags, id, TIFF_SHORT, (size_t)channels, (uint16_t[]){each, each, each});
+}
+
+static void add_layout(struct rd_tag_list *tags, const struct tiff *tiff) {
+    const struct rd_encoding *encoding = tiff->encoding;
+    const struct rd_picture *picture = &encoding->picture;
+    const bool is_float = picture->depth == RAWDEV_DEPTH_HALF || picture->depth == RAWDEV_DEPTH_FLOAT;
+    rd_tags_add_long(tags, TIFFTAG_IMAGEWIDTH, (uint32_t)picture->width);
+    rd_tags_add_long(tags, TIFFTAG_IMAGELENGTH, (uint32_t)picture->height);
+    add_per_channel(tags, TIFFTAG_BITSPERSAMPLE, picture->channels, 8 * encoding->sample_bytes);
+    if (is_float)
+        add_per_channel(tags, TIFFTAG_SAMPLEFORMAT, picture->channels, SAMPLEFORMAT_IEEEFP);
+    rd_tags_add_short(tags, TIFFTAG_PHOTOMETRIC, picture->channels == 1 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB);
+    rd_tags_add_short(tags, TIFFTAG_SAMPLESPERPIXEL, picture->channels);
+    rd_tags_add_short(tags, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
+    rd_tags_add_long(tags, TIFFTAG_ROWSPERSTRIP, (uint32_t)tiff->strip_rows);
+    rd_tags_add_short(tags, TIFFTAG_COMPRESSION, COMPRESSION_NONE);
+}
+
+static void add_strips(struct rd_tag_list *tags, const struct tiff *tiff, uint16_t id) {
+    struct rd_text values = {0};
+    uint64_t offset = tiff->head_length;
+    for (int i = 0; i < tiff->strip_count; i++) {
+        const uint64_t wide = id == TIFFTAG_STRIPOFFSETS ? offset : tiff->lengths[i];
+        const uint32_t narrow = (uint32_t)wide;
+        rd_text_append(&values, tiff->big ? (const void *)&wide : &narrow, tiff->big ? sizeof wide : sizeof narrow);
+        offset += tiff->lengths[i];
+    }
+    tags->values.failed |= values.failed;
+    rd_tags_add(tags, id, tiff->big ? TIFF_LONG8 : TIFF_LONG, (size_t)tiff->strip_count, values.bytes);
+    rd_text_free(&values);
+}
+
+/* Everything before the pixels. Its length does not depend on the strips' offsets and lengths. */
+static rawdev_status build_head(const struct tiff *tiff, struct rd_text *head) {
+    const struct rd_picture *picture = &tiff->encoding->picture;
+    struct rd_exif exif = {0};
+    rd_exif_fill(&exif, picture, RAWDEV_FORMAT_TIFF);
+    add_layout(&exif.main, tiff);
+    add_strips(&exif.main, tiff, TIFFTAG_STRIPOFFSETS);
+    add_strips(&exif.main, tiff, TIFFTAG_STRIPBYTECOUNTS);
+    if (picture->icc)
+        rd_tags_add(&exif.main, TIFFTAG_ICCPROFILE, TIFF_UNDEFINED, picture->icc_length, picture->icc);
+    rd_tags_serialize(&exif.main, tiff->big, head);
+    rd_exif_free(&exif);
+    rd_text_append(head, NULL, -head->length % PIXEL_ALIGNMENT);
+    return head->failed ? rd_fail_memory(tiff->encoding->error) : RAWDEV_OK;
+}
+
+static rawdev_status measure_head(struct tiff *tiff) {
+    struct rd_text head = {0};
+    const rawdev_status status = build_head(tiff, &head);
+    tiff->head_length = head.length;
+    rd_text_free(&head);
+    return status;
+}
+
+static rawdev_status send_head(const struct tiff *tiff, rawdev_status (*send)(struct rd_sink *, const void *, size_t)) {
+    struct rd_text head = {0};
+    rawdev_status status = build_head(tiff, &head);
+    if (status == RAWDEV_OK)
+        status = send(tiff->encoding->sink, head.bytes, head.length);
+    rd_text_free(&head);
+    return status;
+}
+
+static rawdev_status start(void *state, const struct rd_encoding *encoding) {
+    struct tiff *tiff = state;
+    const int height = encoding->picture.height;
+    tiff->encoding = encoding;
+    tiff->strip_rows = rd_clamp((int)(STRIP_BYTES / encoding->row_bytes), 1, height);
+    tiff->strip_count = (height - 1) / tiff->strip_rows + 1;
+    tiff->lengths = calloc((size_t)tiff->strip_count, sizeof *tiff->lengths);
+    if (!tiff->lengths)
+        return rd_fail_memory(encoding->error);
+    const uint64_t pixel_bytes = (uint64_t)encoding->row_bytes * (uint64_t)height;
+    RD_TRY(measure_head(tiff));
+    tiff->big = tiff->head_length + pixel_bytes > UINT32_MAX;
+    if (tiff->big)
+        RD_TRY(measure_head(tiff));
+    for (int i = 0; i < tiff->strip_count; i++)
+        tiff->lengths[i] = encoding->row_bytes * (uint64_t)rd_min(tiff->strip_rows, height - i * tiff->strip_rows);
+    RD_TRY(rd_sink_expect(encoding->sink, tiff->head_length + pixel_bytes));
+    return send_head(tiff, rd_sink_write);
+}
+
+static rawdev_status add_rows(void *state, const uint8_t *rows, int count) {
+    const struct tiff *tiff = state;
+    return rd_sink_write(tiff->encoding->sink, rows, tiff->encoding->row_bytes * (size_t)count);
+}
+
+static rawdev_status finish(void *state) {
+    (void)state;
+    return RAWDEV_OK;
+}
+
+static void release(void *state) {
+    struct tiff *tiff = state;
+    free(tiff->lengths);
+}
+
+const struct rd_encoder rd_tiff_encoder = {sizeof(struct tiff), start, add_rows, finish, release};
