@@ -191,8 +191,36 @@ RAWDEV_API rawdev_status rawdev_recipe_new(rawdev_recipe **recipe);
 RAWDEV_API rawdev_status rawdev_recipe_copy(const rawdev_recipe *recipe, rawdev_recipe **copy);
 /* Chooses the built-in recipe that lies under whatever has been set. */
 RAWDEV_API rawdev_status rawdev_recipe_set_base(rawdev_recipe *recipe, const char *builtin);
-/* `name` is "module.param", which also switches the module on, or "module" with the value "on" or "off". */
+RAWDEV_API const char *rawdev_recipe_base(const rawdev_recipe *recipe);
+
+/* `name` is "module.param", which also switches the module on, or "module" with the value "on" or "off". Any parameter
+ * can be set as text. A relative path is resolved at once. A call that fails changes no setting. */
 RAWDEV_API rawdev_status rawdev_recipe_set(rawdev_recipe *recipe, const char *name, const char *value);
+/* For numbers, integers and booleans (0 or 1). */
+RAWDEV_API rawdev_status rawdev_recipe_set_number(rawdev_recipe *recipe, const char *name, double number);
+/* For lists, and for curves as x0 y0 x1 y1 ... */
+RAWDEV_API rawdev_status rawdev_recipe_set_numbers(rawdev_recipe *recipe, const char *name, const double *numbers,
+                                                   int count);
+RAWDEV_API rawdev_status rawdev_recipe_set_enabled(rawdev_recipe *recipe, const char *module, int enabled);
+/* Returns "module.param", or all of "module" and its switch, to what the base says. */
+RAWDEV_API rawdev_status rawdev_recipe_reset(rawdev_recipe *recipe, const char *name);
+
+/* The text that rawdev_recipe_set takes. It lasts until the next rawdev_recipe_get or rawdev_recipe_save_text. */
+RAWDEV_API rawdev_status rawdev_recipe_get(rawdev_recipe *recipe, const char *name, const char **value);
+/* NaN for "auto". */
+RAWDEV_API rawdev_status rawdev_recipe_get_number(rawdev_recipe *recipe, const char *name, double *number);
+/* Stores at most `capacity` numbers. `count` is how many the value has: 0 for "auto". */
+RAWDEV_API rawdev_status rawdev_recipe_get_numbers(rawdev_recipe *recipe, const char *name, double *numbers,
+                                                   int capacity, int *count);
+RAWDEV_API rawdev_status rawdev_recipe_get_enabled(rawdev_recipe *recipe, const char *module, int *enabled);
+
+typedef enum rawdev_recipe_extent {
+    RAWDEV_RECIPE_EFFECTIVE = 0, /* everything: gives the same pixels whatever it is loaded over */
+    RAWDEV_RECIPE_CHANGES = 1    /* the base and what was set */
+} rawdev_recipe_extent;
+
+/* As a recipe file, in UTF-8. The text lasts as rawdev_recipe_get's does. */
+RAWDEV_API rawdev_status rawdev_recipe_save_text(rawdev_recipe *recipe, rawdev_recipe_extent extent, const char **text);
 RAWDEV_API const char *rawdev_recipe_error(const rawdev_recipe *recipe);
 RAWDEV_API void rawdev_recipe_free(rawdev_recipe *recipe);
 

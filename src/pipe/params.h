@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "base/error.h"
+#include "base/text.h"
 
 enum { RD_MAX_CURVE_POINTS = 256, RD_MAX_PARAMS = 12 };
 
@@ -32,3 +32,21 @@ struct rd_param {
 };
 
 #define RD_CHOICES(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* Reads `text` as a value of `param`, checking its form alone. On failure `value` holds nothing. */
+rawdev_status rd_value_parse(const struct rd_param *param, const char *text, struct rd_value *value,
+                             struct rd_error *error);
+/* Checks range, count and the parameter's own rules. */
+rawdev_status rd_value_check(const struct rd_param *param, const struct rd_value *value, struct rd_error *error);
+/* Appends the text that parses to exactly this value. */
+void rd_value_write(const struct rd_param *param, const struct rd_value *value, struct rd_text *text);
+/* How many doubles `numbers` holds. */
+int rd_value_length(const struct rd_param *param, const struct rd_value *value);
+/* False when out of memory; `copy` then holds nothing. */
+bool rd_value_copy(const struct rd_param *param, const struct rd_value *value, struct rd_value *copy);
+void rd_value_free(struct rd_value *value);
+
+/* Appends the shortest decimal that reads back as `number`. */
+void rd_number_write(double number, struct rd_text *text);
+/* true, on, yes or 1, and their opposites. False for anything else. */
+bool rd_parse_switch(const char *text, bool *on);

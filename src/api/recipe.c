@@ -1,0 +1,177 @@
+#include <math.h>
+#include <string.h>
+
+#include "pipe/recipe_state.h"
+
+/* `given` says that the call's other pointers are not NULL. */
+static rawdev_status check_arguments(rawdev_recipe *recipe, bool given) {
+    if (!recipe)
+        return RAWDEV_ERROR_ARGUMENT;
+    return given ? RAWDEV_OK : rd_fail(&recipe->error, RAWDEV_ERROR_ARGUMENT, "an argument is NULL or out of range");
+}
+
+static rawdev_status find(rawdev_recipe *recipe, const char *name, bool given, struct rd_address *address) {
+    RD_TRY(check_arguments(recipe, name && given));
+    return rd_recipe_find(name, address, &recipe->error);
+}
+
+const char *rawdev_builtin_recipe(int index) {
+    for (int i = 0; rd_builtin_recipes[i]; i++)
+        if (i == index)
+            return rd_builtin_recipes[i];
+    return NULL;
+}
+
+rawdev_status rawdev_recipe_new(rawdev_recipe **recipe) {
+    struct rd_error error;
+    return recipe ? rd_recipe_build(0, NULL, recipe, &error) : RAWDEV_ERROR_ARGUMENT;
+}
+
+rawdev_status rawdev_recipe_copy(const rawdev_recipe *recipe, rawdev_recipe **copy) {
+    struct rd_error error;
+    if (copy)
+        *copy = NULL;
+    return recipe && copy ? rd_recipe_build(recipe->base, recipe, copy, &error) : RAWDEV_ERROR_ARGUMENT;
+}
+
+rawdev_status rawdev_recipe_set_base(rawdev_recipe *recipe, const char *builtin) {
+    RD_TRY(check_arguments(recipe, builtin != NULL));
+    return rd_recipe_set_base(recipe, builtin, &recipe->error);
+}
+
+const char *rawdev_recipe_base(const rawdev_recipe *recipe) {
+    return recipe ? rd_builtin_recipes[recipe->base] : NULL;
+}
+
+rawdev_status rawdev_recipe_set(rawdev_recipe *recipe, const char *name, const char *value) {
+    struct rd_address address;
+    RD_TRY(find(recipe, name, value != NULL, &address));
+    return rd_recipe_set(recipe, address, value, NULL, &recipe->error);
+}
+
+static rawdev_param_type type_at(struct rd_address address) {
+    return address.param == RD_SWITCH ? RAWDEV_PARAM_BOOL : rd_param_at(address)->type;
+}
+
+static rawdev_status check_numeric(rawdev_recipe *recipe, const char *name, struct rd_address address) {
+    const rawdev_param_type type = type_at(address);
+    if (type == RAWDEV_PARAM_CHOICE || type == RAWDEV_PARAM_FILE || type == RAWDEV_PARAM_TEXT)
+        return rd_fail(&recipe->error, RAWDEV_ERROR_RECIPE, "%s holds text, not numbers", name);
+    return RAWDEV_OK;
+}
+
+/* By way of text, which is exact, so that one path checks every value. */
+rawdev_status rawdev_recipe_set_numbers(rawdev_recipe *recipe, const char *name, const double *numbers, int count) {
+    struct rd_address address;
+    RD_TRY(find(recipe, name, count == 0 || (count > 0 && numbers), &address));
+    RD_TRY(check_numeric(recipe, name, address));
+    struct rd_text text = {0};
+    rd_text_append(&text, "", 0);
+    for (int i = 0; i < count; i++) {
+        if (i > 0)
+            rd_text_append(&text, type_at(address) == RAWDEV_PARAM_CURVE && i % 2 ? ":" : " ", 1);
+        rd_number_write(numbers[i], &text);
+    }
+    const rawdev_status status =
+        text.failed ? rd_fail_memory(&recipe->error) : rd_recipe_set(recipe, address, text.bytes, NULL, &recipe->error);
+    rd_text_free(&text);
+    return status;
+}
+
+rawdev_status rawdev_recipe_set_number(rawdev_recipe *recipe, const char *name, double number) {
+    return rawdev_recipe_set_numbers(recipe, name, &number, 1);
+}
+
+static rawdev_status find_module(rawdev_recipe *recipe, const char *name, bool given, struct rd_address *address) {
+    RD_TRY(find(recipe, name, given, address));
+    if (address->param != RD_SWITCH)
+        return rd_fail(&recipe->error, RAWDEV_ERROR_RECIPE, "%s is a parameter, not a module", name);
+    return RAWDEV_OK;
+}
+
+rawdev_status rawdev_recipe_set_enabled(rawdev_recipe *recipe, const char *module, int enabled) {
+    struct rd_address address;
+    RD_TRY(find_module(recipe, module, true, &address));
+    return rd_recipe_set(recipe, address, enabled ? "on" : "off", NULL, &recipe->error);
+}
+
+rawdev_status rawdev_recipe_reset(rawdev_recipe *recipe, const char *name) {
+    struct rd_address address;
+    RD_TRY(find(recipe, name, true, &address));
+    return rd_recipe_reset(recipe, address, &recipe->error);
+}
+
+/* Takes over `text`, which then lasts until the recipe's next answer. */
+static rawdev_status answer(rawdev_recipe *recipe, struct rd_text *text, const char **result) {
+    if (text->failed) {
+        rd_text_free(text);
+        return rd_fail_memory(&recipe->error);
+    }
+    rd_text_free(&recipe->answer);
+    recipe->answer = *text;
+    *result = text->bytes;
+    return RAWDEV_OK;
+}
+
+rawdev_status rawdev_recipe_get(rawdev_recipe *recipe, const char *name, const char **value) {
+    struct rd_address address;
+    RD_TRY(find(recipe, name, value != NULL, &address));
+    const struct rd_settings *settings = &recipe->modules[address.module];
+    struct rd_text text = {0};
+    if (address.param == RD_SWITCH)
+        rd_text_printf(&text, "%s", settings->enabled ? "on" : "off");
+    else
+        rd_value_write(rd_param_at(address), &settings->values[address.param], &text);
+    return answer(recipe, &text, value);
+}
+
+rawdev_status rawdev_recipe_get_numbers(rawdev_recipe *recipe, const char *name, double *numbers, int capacity,
+                                        int *count) {
+    struct rd_address address;
+    RD_TRY(find(recipe, name, count && (capacity == 0 || (capacity > 0 && numbers)), &address));
+    RD_TRY(check_numeric(recipe, name, address));
+    const struct rd_settings *settings = &recipe->modules[address.module];
+    const struct rd_value as_switch = {.number = settings->enabled};
+    const struct rd_value *value = address.param == RD_SWITCH ? &as_switch : &settings->values[address.param];
+    *count = value->is_auto ? 0 : value->numbers ? rd_value_length(rd_param_at(address), value) : 1;
+    for (int i = 0; i < rd_min(*count, capacity); i++)
+        numbers[i] = value->numbers ? value->numbers[i] : value->number;
+    return RAWDEV_OK;
+}
+
+rawdev_status rawdev_recipe_get_number(rawdev_recipe *recipe, const char *name, double *number) {
+    struct rd_address address;
+    RD_TRY(find(recipe, name, number != NULL, &address));
+    if (type_at(address) == RAWDEV_PARAM_LIST || type_at(address) == RAWDEV_PARAM_CURVE)
+        return rd_fail(&recipe->error, RAWDEV_ERROR_RECIPE, "%s holds several numbers, not one", name);
+    int count;
+    RD_TRY(rawdev_recipe_get_numbers(recipe, name, number, 1, &count));
+    if (count == 0)
+        *number = NAN;
+    return RAWDEV_OK;
+}
+
+rawdev_status rawdev_recipe_get_enabled(rawdev_recipe *recipe, const char *module, int *enabled) {
+    struct rd_address address;
+    RD_TRY(find_module(recipe, module, enabled != NULL, &address));
+    *enabled = rd_recipe_enabled(recipe, address.module);
+    return RAWDEV_OK;
+}
+
+rawdev_status rawdev_recipe_save_text(rawdev_recipe *recipe, rawdev_recipe_extent extent, const char **text) {
+    RD_TRY(check_arguments(recipe, text && (extent == RAWDEV_RECIPE_EFFECTIVE || extent == RAWDEV_RECIPE_CHANGES)));
+    struct rd_text saved = {0};
+    if (extent == RAWDEV_RECIPE_EFFECTIVE)
+        rd_recipe_write(recipe, &saved);
+    else
+        rd_recipe_write_changes(recipe, &saved);
+    return answer(recipe, &saved, text);
+}
+
+const char *rawdev_recipe_error(const rawdev_recipe *recipe) {
+    return recipe ? recipe->error.message : "there is no recipe";
+}
+
+void rawdev_recipe_free(rawdev_recipe *recipe) {
+    rd_recipe_free(recipe);
+}

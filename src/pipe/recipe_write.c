@@ -1,0 +1,75 @@
+/* Recipes as text. It is valid UTF-8 without control characters whatever a path holds, so it can go into XMP. */
+#include <string.h>
+
+#include "pipe/recipe_state.h"
+
+/* The length of the printable UTF-8 character at `at`, or 0. */
+static int printable_length(const unsigned char *at) {
+    if (at[0] < 0x80)
+        return at[0] >= ' ' && at[0] != 0x7f;
+    const int length = at[0] >= 0xf8 ? 0 : at[0] >= 0xf0 ? 4 : at[0] >= 0xe0 ? 3 : at[0] >= 0xc0 ? 2 : 0;
+    unsigned code = at[0] & (0x7fU >> length);
+    for (int i = 1; i < length; i++) {
+        if ((at[i] & 0xc0) != 0x80)
+            return 0;
+        code = code << 6 | (at[i] & 0x3fU);
+    }
+    const unsigned least = length == 2 ? 0xa0 : length == 3 ? 0x800 : 0x10000;
+    const bool no_character = (code >= 0xd800 && code < 0xe000) || code == 0xfffe || code == 0xffff || code > 0x10ffff;
+    return code < least || no_character ? 0 : length;
+}
+
+static void write_quoted(const char *value, struct rd_text *text) {
+    rd_text_printf(text, "\"");
+    for (const unsigned char *at = (const unsigned char *)value; *at;) {
+        const int length = printable_length(at);
+        if (*at == '"' || *at == '\\')
+            rd_text_printf(text, "\\");
+        if (length)
+            rd_text_append(text, at, (size_t)length);
+        else
+            rd_text_printf(text, "\\x%02x", *at);
+        at += rd_max(length, 1);
+    }
+    rd_text_printf(text, "\"");
+}
+
+static void write_setting(const struct rd_param *param, const struct rd_value *value, struct rd_text *text) {
+    rd_text_printf(text, "%s = ", param->name);
+    if (!value->is_auto && (param->type == RAWDEV_PARAM_TEXT || value->choice < 0))
+        write_quoted(value->text, text);
+    else
+        rd_value_write(param, value, text);
+    rd_text_printf(text, "\n");
+}
+
+static void write_module(const struct rd_module *module, const struct rd_settings *settings, bool complete,
+                         struct rd_text *text) {
+    if (!complete && !settings->enabled_is_set)
+        return;
+    rd_text_printf(text, "\n[%s]\nenabled = %s\n", module->name, settings->enabled ? "true" : "false");
+    bool wanted[RD_MAX_PARAMS] = {false};
+    for (int p = 0; p < module->param_count; p++) {
+        wanted[p] |= settings->is_set[p] || (complete && settings->enabled);
+        /* Loading this value would choose a mode, unless the mode is stated too. */
+        if (wanted[p] && module->params[p].selects)
+            wanted[rd_mode_param(module)] = true;
+    }
+    for (int p = 0; p < module->param_count; p++)
+        if (wanted[p])
+            write_setting(&module->params[p], &settings->values[p], text);
+}
+
+static void write_recipe(const rawdev_recipe *recipe, bool complete, struct rd_text *text) {
+    rd_text_printf(text, "version = %d\nbase = %s\n", RD_RECIPE_VERSION, rd_builtin_recipes[recipe->base]);
+    for (int m = 0; m < rd_module_count(); m++)
+        write_module(rd_module_at(m), &recipe->modules[m], complete, text);
+}
+
+void rd_recipe_write(const rawdev_recipe *recipe, struct rd_text *text) {
+    write_recipe(recipe, true, text);
+}
+
+void rd_recipe_write_changes(const rawdev_recipe *recipe, struct rd_text *text) {
+    write_recipe(recipe, false, text);
+}
