@@ -48,9 +48,45 @@ struct rd_metadata {
     char make[64], model[64], lens[128], artist[256], copyright[256];
     char date[20]; /* "2024:06:30 17:05:09" */
     double exposure_time, aperture, focal_length, iso;
+    double focal_length_35mm;
+    double lens_focal_range[2], lens_aperture_range[2]; /* the widest f-number at each end of the zoom */
     bool has_gps;
     double latitude, longitude, altitude;
 };
+
+/* A DNG's GainMap or MapPolynomial, which act on levels scaled to 0..1. It covers every `pitch`-th site of `area`, in
+ * the planes from `plane` on. Pairs are x, y. */
+struct rd_correction {
+    bool is_polynomial;
+    bool planes_are_colors; /* else channels, of which a mosaic has one */
+    struct rd_rect area;
+    int pitch[2];
+    int plane, planes;
+    int map_size[3];              /* columns, rows, planes */
+    double origin[2], spacing[2]; /* of the map's points, as fractions of the exposed area */
+    int count;
+    float *values; /* gains by row, column and plane; or coefficients from the constant up */
+};
+
+enum { RD_MAX_CORRECTIONS = 32, RD_MAX_COEFFICIENTS = 9 };
+
+/* A DNG's WarpRectilinear and FixVignetteRadial. Centres are x, y as fractions of the exposed area, as stored; radii
+ * are fractions of the distance from the centre to that area's farthest corner. */
+struct rd_optics {
+    int warp_planes; /* 0 without a warp; 1 for all colours alike; or one per colour */
+    double warp_radial[4][4], warp_tangential[4][2], warp_center[2];
+    bool has_vignette;
+    bool vignette_after_warp; /* its radii are then those of the corrected picture */
+    double vignette[5], vignette_center[2];
+};
+
+/* A DNG's NoiseProfile: at a level x in 0..1, a colour's variance is scale * x + offset. */
+struct rd_noise_profile {
+    bool known;
+    double scale[4], offset[4];
+};
+
+struct rd_input;
 
 struct rd_source {
     uint64_t id; /* differs for every image decoded by this process */
@@ -62,7 +98,8 @@ struct rd_source {
     int width, height;
     struct rd_rect frame; /* the maker's crop */
 
-    int colors; /* 1, 3 or 4 */
+    int colors;          /* 1, 3 or 4 */
+    char color_names[5]; /* a letter for each, as "RGB" or "GMCY" */
     struct rd_pattern pattern;
     struct rd_black black;
     float white[4];      /* per channel, in counts */
@@ -74,11 +111,34 @@ struct rd_source {
     struct rd_camera_color color;
     struct rd_metadata metadata;
     struct rd_warnings warnings;
+
+    int correction_count; /* to be applied in order */
+    struct rd_correction corrections[RD_MAX_CORRECTIONS];
+    struct rd_optics optics;
+    struct rd_noise_profile noise;
+    const struct rd_input *input; /* the file, for its preview; or NULL */
 };
 
 static inline int rd_pattern_color(const struct rd_pattern *pattern, int x, int y) {
     return pattern->color[rd_modulo(y, pattern->height)][rd_modulo(x, pattern->width)];
 }
 
+/* The camera's own rendering of the picture. */
+struct rd_preview {
+    unsigned char *bytes; /* the caller frees them; NULL if the file has no usable preview */
+    size_t length;
+    bool is_jpeg; /* else unpadded rows of 8-bit RGB */
+    int width, height;
+};
+
+/* Reads the largest preview from the file. Any number of threads may call it at once. */
+rawdev_status rd_source_preview(const struct rd_source *source, struct rd_preview *preview, struct rd_error *error);
+
+/* The mean black level of a channel, and the highest that any site has. */
+double rd_source_mean_black(const struct rd_source *source, int channel);
+double rd_source_max_black(const struct rd_source *source, int channel);
+
 /* NULL unless the image is decoded. */
 const struct rd_source *rd_image_source(const rawdev_image *image);
+/* NULL unless the image is open. Before decoding there are no samples, and levels and size may yet change. */
+const struct rd_source *rd_image_header(const rawdev_image *image);
