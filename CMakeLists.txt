@@ -21,7 +21,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wformat=2 -Wundef -Wvla
-                    -Wstrict-prototypes -Wmissing-prototypes -Wcast-qual -Wwrite-strings
+                    -Wstrict-prototypes -Wmissing-prototypes -Wcast-qual -Wwrite-strings -Wno-missing-field-initializers
                     $<$<BOOL:${RAWDEV_WERROR}>:-Werror>)
 if(RAWDEV_SANITIZE)
   add_compile_options(-fsanitize=${RAWDEV_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g)
