@@ -7,6 +7,10 @@ add_custom_command(
   DEPENDS ${kernel_files} ${CMAKE_CURRENT_LIST_DIR}/embed.cmake
   COMMENT "Embedding the kernels")
 
+pkg_check_modules(RAWDEV_EXPAT REQUIRED IMPORTED_TARGET expat)
+target_link_libraries(PkgConfig::RAWDEV_DEPS INTERFACE PkgConfig::RAWDEV_EXPAT)
+list(APPEND RAWDEV_PACKAGES expat)
+
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*.c)
 add_library(rawdev_objects OBJECT ${library_sources} ${embedded})
 set_target_properties(rawdev_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)

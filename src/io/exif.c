@@ -4,9 +4,6 @@
 
 #include "io/encoder.h"
 
-/* libtiff names these only from 4.2. */
-enum { SENSITIVITY_TYPE = 0x8830, RECOMMENDED_EXPOSURE_INDEX = 0x8832, LENS_MODEL = 0xa434 };
-enum { GPS_VERSION, GPS_LATITUDE_SIDE, GPS_LONGITUDE_SIDE = 3, GPS_ALTITUDE_SIDE = 5, GPS_ALTITUDE };
 enum { UNCALIBRATED = 0xffff /* "see the ICC profile" */, BY_EXPOSURE_INDEX = 2 };
 
 static void add_iso(struct rd_tag_list *photo, double iso) {
@@ -15,8 +12,8 @@ static void add_iso(struct rd_tag_list *photo, double iso) {
     const int speed = (int)lround(iso);
     rd_tags_add_short(photo, EXIFTAG_ISOSPEEDRATINGS, rd_min(speed, UINT16_MAX));
     if (speed >= UINT16_MAX) {
-        rd_tags_add_short(photo, SENSITIVITY_TYPE, BY_EXPOSURE_INDEX);
-        rd_tags_add_long(photo, RECOMMENDED_EXPOSURE_INDEX, (uint32_t)speed);
+        rd_tags_add_short(photo, EXIFTAG_SENSITIVITYTYPE, BY_EXPOSURE_INDEX);
+        rd_tags_add_long(photo, EXIFTAG_RECOMMENDEDEXPOSUREINDEX, (uint32_t)speed);
     }
 }
 
@@ -31,7 +28,7 @@ static void fill_photo(struct rd_tag_list *photo, const struct rd_picture *pictu
     add_iso(photo, metadata->iso);
     rd_tags_add_string(photo, EXIFTAG_DATETIMEORIGINAL, metadata->date);
     rd_tags_add_string(photo, EXIFTAG_DATETIMEDIGITIZED, metadata->date);
-    rd_tags_add_string(photo, LENS_MODEL, metadata->lens);
+    rd_tags_add_string(photo, EXIFTAG_LENSMODEL, metadata->lens);
     if (format == RAWDEV_FORMAT_TIFF)
         return;
     rd_tags_add(photo, EXIFTAG_COMPONENTSCONFIGURATION, TIFF_UNDEFINED, 4,
@@ -56,12 +53,12 @@ static void add_angle(struct rd_tag_list *gps, uint16_t side_tag, const char *si
 static void fill_gps(struct rd_tag_list *gps, const struct rd_metadata *metadata) {
     if (!metadata->has_gps || !(fabs(metadata->latitude) <= 90 && fabs(metadata->longitude) <= 180))
         return;
-    rd_tags_add(gps, GPS_VERSION, TIFF_BYTE, 4, "\2\3\0");
-    add_angle(gps, GPS_LATITUDE_SIDE, metadata->latitude < 0 ? "S" : "N", metadata->latitude);
-    add_angle(gps, GPS_LONGITUDE_SIDE, metadata->longitude < 0 ? "W" : "E", metadata->longitude);
+    rd_tags_add(gps, GPSTAG_VERSIONID, TIFF_BYTE, 4, "\2\3\0");
+    add_angle(gps, GPSTAG_LATITUDEREF, metadata->latitude < 0 ? "S" : "N", metadata->latitude);
+    add_angle(gps, GPSTAG_LONGITUDEREF, metadata->longitude < 0 ? "W" : "E", metadata->longitude);
     if (fabs(metadata->altitude) > 0) {
-        rd_tags_add(gps, GPS_ALTITUDE_SIDE, TIFF_BYTE, 1, &(uint8_t){metadata->altitude < 0});
-        rd_tags_add_fraction(gps, GPS_ALTITUDE, fabs(metadata->altitude));
+        rd_tags_add(gps, GPSTAG_ALTITUDEREF, TIFF_BYTE, 1, &(uint8_t){metadata->altitude < 0});
+        rd_tags_add_fraction(gps, GPSTAG_ALTITUDE, fabs(metadata->altitude));
     }
 }
 
@@ -73,10 +70,7 @@ void rd_exif_fill(struct rd_exif *exif, const struct rd_picture *picture, rawdev
     const struct rd_metadata *metadata = picture->metadata;
     if (!metadata)
         return;
-    char software[32];
-    rd_format(software, sizeof software, RD_SOFTWARE "%d.%d.%d", RAWDEV_VERSION_MAJOR, RAWDEV_VERSION_MINOR,
-              RAWDEV_VERSION_PATCH);
-    rd_tags_add_string(tags, TIFFTAG_SOFTWARE, software);
+    rd_tags_add_string(tags, TIFFTAG_SOFTWARE, RD_SOFTWARE_VERSION);
     rd_tags_add_string(tags, TIFFTAG_MAKE, metadata->make);
     rd_tags_add_string(tags, TIFFTAG_MODEL, metadata->model);
     rd_tags_add_string(tags, TIFFTAG_DATETIME, metadata->date);

@@ -67,9 +67,10 @@ static void describe(struct rd_writer *writer, const struct rd_picture *picture,
 static rawdev_status start(struct rd_writer *writer, const rawdev_export_options *options,
                            const struct rd_destination *destination) {
     struct rd_encoding *encoding = &writer->encoding;
-    if (options->format != RAWDEV_FORMAT_TIFF || options->compression != RAWDEV_COMPRESSION_NONE)
-        return rd_fail(encoding->error, RAWDEV_ERROR_UNSUPPORTED, "this build writes only uncompressed TIFF");
-    writer->encoder = &rd_tiff_encoder;
+    static const struct rd_encoder *const encoders[] = {[RAWDEV_FORMAT_TIFF] = &rd_tiff_encoder,
+                                                        [RAWDEV_FORMAT_JPEG] = &rd_jpeg_encoder,
+                                                        [RAWDEV_FORMAT_PNG] = &rd_png_encoder};
+    writer->encoder = encoders[options->format];
     RD_TRY(rd_sink_open(destination, options->overwrite, &encoding->sink, encoding->error));
     writer->state = calloc(1, writer->encoder->state_size);
     return writer->state ? writer->encoder->start(writer->state, encoding) : rd_fail_memory(encoding->error);
