@@ -1,0 +1,116 @@
+#include "color/builtin.h"
+
+#include <lcms2.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/numbers.h"
+#include "color/memo.h"
+
+const char *const rd_builtin_profile_names[] = {"srgb",     "adobergb",    "display-p3",     "rec2020",
+                                                "prophoto", "linear-srgb", "linear-rec2020", NULL};
+
+static const struct rd_primaries adobe = {{0.64, 0.33}, {0.21, 0.71}, {0.15, 0.06}, {0.3127, 0.3290}};
+static const struct rd_primaries p3 = {{0.68, 0.32}, {0.265, 0.69}, {0.15, 0.06}, {0.3127, 0.3290}};
+static const struct rd_primaries rec2020 = {{0.708, 0.292}, {0.17, 0.797}, {0.131, 0.046}, {0.3127, 0.3290}};
+static const struct rd_primaries prophoto = {{0.7347, 0.2653}, {0.1596, 0.8404}, {0.0366, 0.0001}, {0.3457, 0.3585}};
+
+static const struct definition {
+    const char *description;
+    const struct rd_primaries *primaries;
+    struct rd_power_curve curve;
+} definitions[] = {
+    {"sRGB", &rd_srgb_primaries, {2.4, 1 / 1.055, 1 / 12.92, 0.04045}},
+    {"Compatible with Adobe RGB (1998)", &adobe, {563.0 / 256, 1, 0, 0}},
+    {"Display P3", &p3, {2.4, 1 / 1.055, 1 / 12.92, 0.04045}},
+    {"Rec. 2020", &rec2020, {1 / 0.45, 1 / 1.0992968, 1 / 4.5, 0.0812429}},
+    {"ProPhoto RGB", &prophoto, {1.8, 1, 0, 0}},
+    {"Linear sRGB", &rd_srgb_primaries, {1, 1, 0, 0}},
+    {"Linear Rec. 2020", &rec2020, {1, 1, 0, 0}},
+};
+_Static_assert(RD_COUNT(definitions) + 1 == RD_COUNT(rd_builtin_profile_names), "one definition for each name");
+
+static double to_fixed_point(double value) {
+    return round(value * 65536) / 65536;
+}
+
+struct rd_builtin_profile rd_builtin_profile(int index) {
+    const struct rd_power_curve curve = definitions[index].curve;
+    struct rd_builtin_profile profile = {
+        rd_rgb_to_xyz_d50(definitions[index].primaries),
+        {to_fixed_point(curve.gamma), to_fixed_point(curve.a), to_fixed_point(curve.c), to_fixed_point(curve.d)}};
+    for (int i = 0; i < 3; i++) { /* the diagonal takes up the rounding, so that white stays white */
+        double *row = profile.to_xyz.m[i];
+        for (int j = 0; j < 3; j++)
+            row[j] = to_fixed_point(row[j]);
+        row[i] += to_fixed_point(RD_D50.v[i]) - (row[0] + row[1] + row[2]);
+    }
+    return profile;
+}
+
+static bool write_text(cmsHPROFILE profile, cmsTagSignature tag, const char *text) {
+    cmsMLU *words = cmsMLUalloc(cmsGetProfileContextID(profile), 1);
+    const bool written = words && cmsMLUsetASCII(words, "en", "US", text) && cmsWriteTag(profile, tag, words);
+    cmsMLUfree(words);
+    return written;
+}
+
+static bool write_channels(cmsHPROFILE profile, const struct rd_builtin_profile *numbers) {
+    static const cmsTagSignature colorants[] = {cmsSigRedColorantTag, cmsSigGreenColorantTag, cmsSigBlueColorantTag};
+    static const cmsTagSignature curves[] = {cmsSigRedTRCTag, cmsSigGreenTRCTag, cmsSigBlueTRCTag};
+    const struct rd_power_curve *power = &numbers->curve;
+    const double parameters[] = {power->gamma, power->a, 1 - power->a, power->c, power->d};
+    cmsToneCurve *curve =
+        cmsBuildParametricToneCurve(cmsGetProfileContextID(profile), power->d > 0 ? 4 : 1, parameters);
+    bool written = curve != NULL;
+    for (int c = 0; c < 3 && written; c++) {
+        const cmsCIEXYZ colorant = {numbers->to_xyz.m[0][c], numbers->to_xyz.m[1][c], numbers->to_xyz.m[2][c]};
+        written = cmsWriteTag(profile, colorants[c], &colorant) && cmsWriteTag(profile, curves[c], curve);
+    }
+    cmsFreeToneCurve(curve);
+    return written;
+}
+
+static bool write_tags(cmsHPROFILE profile, int index) {
+    const struct rd_builtin_profile numbers = rd_builtin_profile(index);
+    const struct rd_matrix adaptation = rd_adapt_to_d50(rd_xy_to_xyz(definitions[index].primaries->white));
+    cmsSetProfileVersion(profile, 4.3);
+    cmsSetDeviceClass(profile, cmsSigDisplayClass);
+    cmsSetColorSpace(profile, cmsSigRgbData);
+    cmsSetPCS(profile, cmsSigXYZData);
+    return write_text(profile, cmsSigProfileDescriptionTag, definitions[index].description) &&
+           write_text(profile, cmsSigCopyrightTag, "No copyright") &&
+           cmsWriteTag(profile, cmsSigMediaWhitePointTag, cmsD50_XYZ()) &&
+           cmsWriteTag(profile, cmsSigChromaticAdaptationTag, adaptation.m) && write_channels(profile, &numbers);
+}
+
+/* lcms2 writes the time and the platform, and has no way to set them. */
+static void fix_header(unsigned char *header) {
+    static const unsigned char new_year_2000[12] = {2000 >> 8, 2000 & 255, 0, 1, 0, 1};
+    memcpy(header + 24, new_year_2000, sizeof new_year_2000);
+    memset(header + 40, 0, 4);
+}
+
+rawdev_status rd_builtin_profile_bytes(int index, struct rd_text *bytes, struct rd_error *error) {
+    struct rd_text key = {0};
+    rd_text_printf(&key, "built-in profile %d", index);
+    bool done = rd_memo_recall(&key, bytes);
+    cmsContext context = done ? NULL : cmsCreateContext(NULL, NULL);
+    if (context) {
+        unsigned char file[2048];
+        cmsUInt32Number length = sizeof file;
+        cmsHPROFILE profile = cmsCreateProfilePlaceholder(context);
+        done = profile && write_tags(profile, index) && cmsSaveProfileToMem(profile, NULL, &length) &&
+               length <= sizeof file && cmsSaveProfileToMem(profile, file, &length);
+        if (done) {
+            fix_header(file);
+            rd_text_append(bytes, file, length);
+            rd_memo_keep(&key, file, length);
+        }
+        if (profile)
+            cmsCloseProfile(profile);
+        cmsDeleteContext(context);
+    }
+    rd_text_free(&key);
+    return done && !bytes->failed ? RAWDEV_OK : rd_fail_memory(error);
+}

@@ -1,0 +1,28 @@
+#include "kernels/basecurve.cl"
+#include "color/curve.h"
+
+enum { POINTS };
+
+static const struct rd_param params[] = {
+    [POINTS] = {"points", RAWDEV_PARAM_CURVE, "0:0 0.02:0.03 0.06:0.125 0.18:0.4 0.4:0.73 0.7:0.93 1:1", -1, 64, 0, 1,
+                .check = rd_curve_check, .help = "The curve, from linear light to linear light."},
+};
+
+static rawdev_status plan(struct rd_builder *builder, const struct rd_value *values) {
+    if (rd_curve_is_identity(&values[POINTS]))
+        return RAWDEV_OK;
+    struct basecurve_uniforms uniforms;
+    RD_TRY(rd_add_curve(builder, &values[POINTS], 1, &uniforms.curve));
+    rd_add_point(builder, &uniforms, sizeof uniforms);
+    return RAWDEV_OK;
+}
+
+const struct rd_module rd_module_basecurve = {
+    .name = "basecurve",
+    .help = "Applies one curve to R, G and B, as a camera does for its JPEG.",
+    .reads = RD_SPACE_CAMERA,
+    .writes = RD_SPACE_CAMERA,
+    RD_PARAMS(params),
+    .has_point = true,
+    .plan = plan,
+};
