@@ -1,0 +1,12 @@
+/* What the demosaic kernels have in common. Every measure in them scales with the picture, so exposure changes no
+ * decision, and every choice is a smooth weight, so devices that round differently still agree. */
+#include "pass.cl"
+
+/* Keeps a divisor above zero in pure black. */
+#define DEMOSAIC_TINY 1e-15f
+
+/* How much of a guide colour's `detail` belongs in another colour. Under shading that is the ratio of their levels;
+ * this follows the ratio near 1, and stays within 0..2 for any levels, zero and negative ones included. */
+INLINE vfloat detail_gain(vfloat level, vfloat guide_level, vfloat detail) {
+    return 1.0f + (level - guide_level) / (vabs(level) + vabs(guide_level) + 0.25f * vabs(detail) + DEMOSAIC_TINY);
+}
