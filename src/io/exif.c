@@ -50,12 +50,14 @@ static void add_angle(struct rd_tag_list *gps, uint16_t side_tag, const char *si
     rd_tags_add(gps, (uint16_t)(side_tag + 1), TIFF_RATIONAL, 3, parts);
 }
 
-static void fill_gps(struct rd_tag_list *gps, const struct rd_metadata *metadata) {
+static void fill_gps(struct rd_tag_list *gps, const struct rd_metadata *metadata, rawdev_format format) {
     if (!metadata->has_gps || !(fabs(metadata->latitude) <= 90 && fabs(metadata->longitude) <= 180))
         return;
     rd_tags_add(gps, GPSTAG_VERSIONID, TIFF_BYTE, 4, "\2\3\0");
     add_angle(gps, GPSTAG_LATITUDEREF, metadata->latitude < 0 ? "S" : "N", metadata->latitude);
     add_angle(gps, GPSTAG_LONGITUDEREF, metadata->longitude < 0 ? "W" : "E", metadata->longitude);
+    if (format == RAWDEV_FORMAT_TIFF) /* exiftool's validation demands it there */
+        rd_tags_add(gps, GPSTAG_PROCESSINGMETHOD, TIFF_UNDEFINED, 11, "ASCII\0\0\0GPS");
     if (fabs(metadata->altitude) > 0) {
         rd_tags_add(gps, GPSTAG_ALTITUDEREF, TIFF_BYTE, 1, &(uint8_t){metadata->altitude < 0});
         rd_tags_add_fraction(gps, GPSTAG_ALTITUDE, fabs(metadata->altitude));
@@ -80,7 +82,7 @@ void rd_exif_fill(struct rd_exif *exif, const struct rd_picture *picture, rawdev
     if (format != RAWDEV_FORMAT_TIFF)
         rd_tags_add_short(tags, TIFFTAG_YCBCRPOSITIONING, YCBCRPOSITION_CENTERED);
     fill_photo(&exif->photo, picture, format);
-    fill_gps(&exif->gps, metadata);
+    fill_gps(&exif->gps, metadata, format);
     rd_tags_add_child(tags, TIFFTAG_EXIFIFD, &exif->photo);
     rd_tags_add_child(tags, TIFFTAG_GPSIFD, &exif->gps);
 }

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -150,8 +151,8 @@ static int open_regular(struct rd_sink *sink, bool exists) {
 }
 
 static bool names_a_descriptor(const char *path) {
-    return strcmp(path, "/dev/stdout") == 0 || strncmp(path, "/dev/fd/", 8) == 0 ||
-           strncmp(path, "/proc/self/fd/", 14) == 0;
+    return strcmp(path, "/dev/stdout") == 0 || fnmatch("/dev/fd/*", path, FNM_PATHNAME) == 0 ||
+           fnmatch("/proc/self/fd/*", path, FNM_PATHNAME) == 0;
 }
 
 static int open_path(struct rd_sink *sink) {

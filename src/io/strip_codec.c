@@ -6,7 +6,7 @@
 
 #include "io/quiet_tiff.h"
 
-/* Sensor noise leaves higher levels next to nothing to find. */
+/* Sensor noise leaves the slower levels only a few percent to gain. */
 enum { DEFLATE_LEVEL = 1 };
 
 static void difference_bytes(uint8_t *restrict out, const uint8_t *restrict row, size_t count, size_t step) {

@@ -147,7 +147,26 @@ static void on_doctype(void *user, const char *name, const char *system_id, cons
     XML_StopParser(((struct reader *)user)->parser, XML_FALSE);
 }
 
+/* exiftool leaves line breaks bare when it makes the recipe an attribute, and XML would turn those into spaces. */
+static void append_keeping_lines(struct rd_text *out, const char *from, const char *end) {
+    static const char name[] = ":" RECIPE_PROPERTY "=";
+    for (const char *at = from; (at = memmem(at, (size_t)(end - at), name, strlen(name)));) {
+        at += strlen(name);
+        if (at == end || (*at != '"' && *at != '\''))
+            continue;
+        for (const char quote = *at++; at < end && *at != quote && *at != '<'; at++)
+            if (*at == '\n') {
+                rd_text_append(out, from, (size_t)(at - from));
+                rd_text_append(out, "&#xA;", 5);
+                from = at + 1;
+            }
+    }
+    rd_text_append(out, from, (size_t)(end - from));
+}
+
 bool rd_xmp_parse(const char *packet, size_t length, struct rd_xmp_content *content) {
+    if (!length)
+        return true;
     struct reader reader = {.parser = XML_ParserCreateNS(NULL, ' '), .content = content};
     if (!reader.parser)
         return false;
@@ -155,10 +174,13 @@ bool rd_xmp_parse(const char *packet, size_t length, struct rd_xmp_content *cont
     XML_SetElementHandler(reader.parser, on_start, on_end);
     XML_SetCharacterDataHandler(reader.parser, on_text);
     XML_SetStartDoctypeDeclHandler(reader.parser, on_doctype);
-    XML_Parse(reader.parser, packet, length > INT_MAX ? INT_MAX : (int)length, XML_TRUE);
+    struct rd_text mended = {0};
+    append_keeping_lines(&mended, packet, packet + length);
+    XML_Parse(reader.parser, mended.bytes, mended.length > INT_MAX ? INT_MAX : (int)mended.length, XML_TRUE);
     content->damaged |= !reader.ended;
-    const bool starved = XML_GetErrorCode(reader.parser) == XML_ERROR_NO_MEMORY || reader.value.failed;
+    const bool starved = XML_GetErrorCode(reader.parser) == XML_ERROR_NO_MEMORY || reader.value.failed || mended.failed;
     XML_ParserFree(reader.parser);
     rd_text_free(&reader.value);
+    rd_text_free(&mended);
     return !starved && !content->recipe.failed;
 }
