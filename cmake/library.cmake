@@ -18,11 +18,28 @@ target_include_directories(rawdev_objects PUBLIC include src data)
 target_compile_definitions(rawdev_objects PUBLIC CL_TARGET_OPENCL_VERSION=120 RD_HAS_LENSFUN=${RAWDEV_HAS_LENSFUN})
 target_link_libraries(rawdev_objects PUBLIC PkgConfig::RAWDEV_DEPS Threads::Threads m)
 
+# What a program needs beside the static library, as plain flags: its build then needs no other package's files.
+set(RAWDEV_LINK_FLAGS ${RAWDEV_DEPS_LDFLAGS} ${RAWDEV_EXPAT_LDFLAGS} -lpthread -lm)
+list(FILTER RAWDEV_LINK_FLAGS INCLUDE REGEX "^-[lL]")
+list(REMOVE_DUPLICATES RAWDEV_LINK_FLAGS)
+
+include(GNUInstallDirs)
 add_library(rawdev_static STATIC $<TARGET_OBJECTS:rawdev_objects>)
 add_library(rawdev_shared SHARED $<TARGET_OBJECTS:rawdev_objects>)
 foreach(library rawdev_static rawdev_shared)
   set_target_properties(${library} PROPERTIES OUTPUT_NAME rawdev)
-  target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-  target_link_libraries(${library} PRIVATE PkgConfig::RAWDEV_DEPS Threads::Threads m)
+  target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                               $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 endforeach()
-set_target_properties(rawdev_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+
+target_link_libraries(rawdev_static INTERFACE "$<BUILD_INTERFACE:$<LINK_ONLY:PkgConfig::RAWDEV_DEPS>;-lpthread;m>"
+                                              "$<INSTALL_INTERFACE:${RAWDEV_LINK_FLAGS}>")
+set_target_properties(rawdev_static PROPERTIES EXPORT_NAME static)
+add_library(rawdev::static ALIAS rawdev_static)
+
+set(exports ${CMAKE_CURRENT_LIST_DIR}/exports.map)
+target_link_libraries(rawdev_shared PRIVATE PkgConfig::RAWDEV_DEPS Threads::Threads m)
+target_link_options(rawdev_shared PRIVATE LINKER:--version-script=${exports} LINKER:--as-needed)
+set_target_properties(rawdev_shared PROPERTIES EXPORT_NAME rawdev VERSION ${PROJECT_VERSION} SOVERSION 0
+                                               LINK_DEPENDS ${exports})
+add_library(rawdev::rawdev ALIAS rawdev_shared)

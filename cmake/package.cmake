@@ -1,0 +1,25 @@
+# `cpack` in the build folder makes one .deb: the command, the libraries and the files to build against them.
+if(NOT top_level)
+  return()
+endif()
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The rawdev authors")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "fast, colour-managed developer of camera raw files")
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
+    "rawdev turns camera raw files into TIFF, JPEG or PNG through an OpenCL
+pixelpipe, on the CPU or a GPU. This package holds the command, the C library
+and its header.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+# Needed at run time, where dpkg-shlibdeps cannot see it: the driver that works on any machine, and the linker that it
+# runs for each new kernel.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "pocl-opencl-icd, binutils")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ
+                                                WORLD_EXECUTE)
+include(CPack)

@@ -1,0 +1,72 @@
+#!/usr/bin/env bash
+# Builds and runs a C and a C++ program against rawdev, shared and static: installed and found by pkg-config and by
+# find_package, and fetched from a git URL.
+# Usage: tools/test-consumer.sh [BUILD_FOLDER]     (built, without sanitizers; default: build)
+set -euo pipefail
+
+source=$(realpath "$(dirname "$0")/..")
+build=$(realpath "${1:-$source/build}")
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+fail() {
+    echo "test-consumer: $*" >&2
+    exit 1
+}
+
+quietly() {
+    "$@" >"$work/log" 2>&1 || fail "$* failed:"$'\n'"$(cat "$work/log")"
+}
+
+# check PROGRAM rawdev|static
+check() {
+    local linked=static
+    [[ $(readelf -d "$1") == *librawdev.so.0* ]] && linked=rawdev
+    [[ $linked == "$2" ]] || fail "$1 is linked to the wrong library"
+    [[ $("$1") == "$version" ]] || fail "$1 says: $("$1")"
+}
+
+# with_cmake FOLDER OPTION...
+with_cmake() {
+    quietly cmake -S "$source/tests/consumer" -B "$@" -G Ninja
+    quietly cmake --build "$1" --target {c,cxx}_{rawdev,static}
+    for program in {c,cxx}_{rawdev,static}; do
+        check "$1/$program" "${program#*_}"
+    done
+}
+
+quietly cmake --install "$build" --prefix "$work/first"
+mv first prefix
+PKG_CONFIG_PATH=$(dirname "$(find "$work/prefix" -name rawdev.pc)")
+export PKG_CONFIG_PATH
+version=$(pkg-config --modversion rawdev)
+libdir=$(pkg-config --variable=libdir rawdev)
+
+exported=$(nm -D --defined-only --format=just-symbols "$libdir/librawdev.so" | sort)
+declared=$(sed -n 's/^RAWDEV_API[^(]*\(rawdev_[a-z0-9_]*\)(.*/\1/p' prefix/include/rawdev.h | sort)
+diff <(echo "$declared") <(echo "$exported") || fail "the exported symbols (>) are not the header's (<)"
+
+read -ra shared <<<"$(pkg-config --cflags --libs rawdev)"
+read -ra static <<<"$(pkg-config --cflags --libs --static rawdev | sed 's/-lrawdev/-l:librawdev.a/')"
+for compiler in "${CC:-cc} -x c -std=c99" "${CXX:-c++} -x c++ -std=c++11"; do
+    read -ra compile <<<"$compiler -Wall -Wextra -Wpedantic -Werror"
+    quietly "${compile[@]}" "$source/tests/consumer/consumer.c" "${shared[@]}" -Wl,-rpath,"$libdir" -o program
+    check ./program rawdev
+    quietly "${compile[@]}" "$source/tests/consumer/consumer.c" "${static[@]}" -o program
+    check ./program static
+done
+echo "pkg-config: ok"
+
+with_cmake found -DCMAKE_PREFIX_PATH="$work/prefix"
+echo "find_package: ok"
+
+# A repository of the working tree, which need not be a clone or be committed.
+mkdir repository
+cp -r "$source"/{CMakeLists.txt,LICENSE,cmake,data,docs,include,src,tools} repository
+quietly git -C repository init -b main
+quietly git -C repository add .
+quietly git -C repository -c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false commit -m Snapshot
+export CCACHE_BASEDIR=$work
+with_cmake fetched -DRAWDEV_GIT="file://$work/repository" -DCMAKE_C_COMPILER_LAUNCHER="$(command -v ccache || true)"
+echo "FetchContent: ok"
