@@ -6,6 +6,7 @@
 /* Outlives the encoder. Whatever the metadata level leaves out is already gone. */
 struct rd_encoding {
     struct rd_picture picture; /* `metadata` and `recipe` are NULL for a bare file */
+    rawdev_format format;
     rawdev_compression compression;
     int quality;
     size_t sample_bytes, row_bytes;

@@ -1,8 +1,11 @@
 #include "io/strip_codec.h"
 
+#include <endian.h>
 #include <string.h>
 
 #include <libdeflate.h>
+#include <png.h>
+#include <zlib.h>
 
 #include "io/quiet_tiff.h"
 
@@ -90,20 +93,68 @@ static bool compress_lzw(const struct rd_text *in, struct rd_text *out) {
     return done && !out->failed;
 }
 
-bool rd_strip_compress(struct rd_strip_codec *codec, struct rd_text *strip) {
+/* Each byte less the mean of its left and upper neighbours. A strip's first row has only the left one. */
+static void filter_png_row(uint8_t *restrict out, const uint8_t *row, const uint8_t *above, size_t count, size_t step) {
+    *out++ = above ? PNG_FILTER_VALUE_AVG : PNG_FILTER_VALUE_SUB;
+    if (!above) {
+        difference_bytes(out, row, count, step);
+        return;
+    }
+    for (size_t i = 0; i < step; i++)
+        out[i] = (uint8_t)(row[i] - above[i] / 2);
+    for (size_t i = step; i < count; i++)
+        out[i] = (uint8_t)(row[i] - (row[i - step] + above[i]) / 2);
+}
+
+static void filter_png(const struct rd_encoding *encoding, uint8_t *out, void *rows, size_t row_count) {
+    const size_t length = encoding->row_bytes, step = encoding->sample_bytes * (size_t)encoding->picture.channels;
+    if (encoding->sample_bytes == 2)
+        for (uint16_t *word = rows, *end = word + row_count * length / 2; word < end; word++)
+            *word = htobe16(*word);
+    const uint8_t *row = rows;
+    for (size_t y = 0; y < row_count; y++, row += length)
+        filter_png_row(out + y * (length + 1), row, y ? row - length : NULL, length, step);
+}
+
+/* zlib, because libdeflate cannot leave a stream open. It looks for runs only: in a photograph's residuals a search for
+ * other matches finds almost nothing, at several times the cost. */
+static bool compress_png(const struct rd_text *in, struct rd_strip *strip) {
+    enum { MEMORY_LEVEL = 8, FLUSH_BYTES = 16 };
+    struct rd_text *out = &strip->bytes;
+    z_stream stream = {.next_in = (Bytef *)in->bytes, .avail_in = (uInt)in->length};
+    if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, -MAX_WBITS, MEMORY_LEVEL, Z_RLE) != Z_OK)
+        return false;
+    rd_text_append(out, NULL, deflateBound(&stream, in->length) + FLUSH_BYTES);
+    stream.next_out = (Bytef *)out->bytes;
+    stream.avail_out = (uInt)out->length;
+    const bool done = !out->failed && deflate(&stream, Z_SYNC_FLUSH) == Z_OK && stream.avail_out > 0;
+    out->length = stream.total_out;
+    deflateEnd(&stream);
+    strip->adler32 = libdeflate_adler32(1, in->bytes, in->length);
+    strip->filtered_length = in->length;
+    return done;
+}
+
+bool rd_strip_compress(struct rd_strip_codec *codec, struct rd_strip *strip) {
     const struct rd_encoding *encoding = codec->encoding;
-    struct rd_text *residuals = &codec->residuals;
-    if (residuals->length != strip->length) {
+    struct rd_text *residuals = &codec->residuals, *bytes = &strip->bytes;
+    const bool png = encoding->format == RAWDEV_FORMAT_PNG;
+    const size_t row_count = bytes->length / encoding->row_bytes, length = bytes->length + (png ? row_count : 0);
+    if (residuals->length != length) {
         residuals->length = 0;
-        rd_text_append(residuals, NULL, strip->length);
+        rd_text_append(residuals, NULL, length);
     }
     if (residuals->failed)
         return false;
-    for (size_t at = 0; at < strip->length; at += encoding->row_bytes)
-        predict_row(encoding, residuals->bytes + at, strip->bytes + at);
-    strip->length = 0;
-    return encoding->compression == RAWDEV_COMPRESSION_LZW ? compress_lzw(residuals, strip)
-                                                           : compress_deflate(codec, strip);
+    bytes->length = 0;
+    if (png) {
+        filter_png(encoding, (uint8_t *)residuals->bytes, bytes->bytes, row_count);
+        return compress_png(residuals, strip);
+    }
+    for (size_t at = 0; at < length; at += encoding->row_bytes)
+        predict_row(encoding, residuals->bytes + at, bytes->bytes + at);
+    return encoding->compression == RAWDEV_COMPRESSION_LZW ? compress_lzw(residuals, bytes)
+                                                           : compress_deflate(codec, bytes);
 }
 
 void rd_strip_codec_free(struct rd_strip_codec *codec) {

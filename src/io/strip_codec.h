@@ -1,8 +1,15 @@
-/* Predicts and compresses one TIFF strip at a time. For one thread. */
+/* Predicts and compresses one strip of a TIFF or PNG at a time. For one thread. */
 #pragma once
 
 #include "base/text.h"
 #include "io/encoder.h"
+
+struct rd_strip {
+    struct rd_text bytes; /* rows, then their compressed form: for PNG, deflate blocks of which none is final */
+    /* For PNG, of what was compressed: */
+    uint32_t adler32;
+    size_t filtered_length;
+};
 
 /* Starts zeroed but for `encoding`. */
 struct rd_strip_codec {
@@ -12,5 +19,5 @@ struct rd_strip_codec {
 };
 
 /* Replaces the rows in `strip` with their compressed form. False if memory ran out. */
-bool rd_strip_compress(struct rd_strip_codec *codec, struct rd_text *strip);
+bool rd_strip_compress(struct rd_strip_codec *codec, struct rd_strip *strip);
 void rd_strip_codec_free(struct rd_strip_codec *codec);

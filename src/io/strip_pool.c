@@ -4,12 +4,10 @@
 #include <sched.h>
 #include <stdlib.h>
 
-#include "io/strip_codec.h"
-
-enum { MAX_THREADS = 16, SLOTS_PER_THREAD = 3 };
+enum { MAX_THREADS = 16, SLOTS_PER_THREAD = 3, STRIP_BYTES = 256 << 10 };
 
 struct slot {
-    struct rd_text bytes; /* rows, then their compressed form */
+    struct rd_strip strip;
     enum { WAITING, COMPRESSED, FAILED } state;
 };
 
@@ -17,12 +15,13 @@ struct slot {
 struct rd_strip_pool {
     const struct rd_encoding *encoding;
     size_t strip_bytes;
-    uint64_t *lengths;
+    rd_strip_fn take;
+    void *user;
     struct rd_strip_codec codec; /* the caller's */
     int written, slot_count, thread_count;
     pthread_t threads[MAX_THREADS];
 
-    pthread_mutex_t lock; /* guards what follows, but not the slots' bytes */
+    pthread_mutex_t lock; /* guards what follows, but not the slots' strips */
     pthread_cond_t has_work, has_result;
     int taken, filled;
     bool closing;
@@ -33,7 +32,7 @@ struct rd_strip_pool {
 static void compress_next(struct rd_strip_pool *pool, struct rd_strip_codec *codec) {
     struct slot *slot = &pool->slots[pool->taken++ % pool->slot_count];
     pthread_mutex_unlock(&pool->lock);
-    const bool done = rd_strip_compress(codec, &slot->bytes);
+    const bool done = rd_strip_compress(codec, &slot->strip);
     pthread_mutex_lock(&pool->lock);
     slot->state = done ? COMPRESSED : FAILED;
     pthread_cond_signal(&pool->has_result);
@@ -59,14 +58,20 @@ static int usable_cores(void) {
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : MAX_THREADS;
 }
 
-struct rd_strip_pool *rd_strip_pool_new(const struct rd_encoding *encoding, int strip_rows, uint64_t *lengths) {
+int rd_strip_rows(const struct rd_encoding *encoding) {
+    return rd_clamp((int)(STRIP_BYTES / encoding->row_bytes), 1, encoding->picture.height);
+}
+
+struct rd_strip_pool *rd_strip_pool_new(const struct rd_encoding *encoding, rd_strip_fn take, void *user) {
+    const int strip_rows = rd_strip_rows(encoding);
     struct rd_strip_pool *pool = malloc(sizeof *pool);
     if (!pool)
         return NULL;
     const int threads = rd_clamp(rd_min(usable_cores(), encoding->picture.height / strip_rows), 1, MAX_THREADS);
     *pool = (struct rd_strip_pool){.encoding = encoding,
                                    .strip_bytes = encoding->row_bytes * (size_t)strip_rows,
-                                   .lengths = lengths,
+                                   .take = take,
+                                   .user = user,
                                    .codec = {.encoding = encoding},
                                    .slot_count = threads * SLOTS_PER_THREAD,
                                    .lock = PTHREAD_MUTEX_INITIALIZER,
@@ -93,14 +98,14 @@ static rawdev_status write_oldest(struct rd_strip_pool *pool) {
     pthread_mutex_unlock(&pool->lock);
     if (failed)
         return rd_fail_memory(pool->encoding->error);
-    const size_t length = slot->bytes.length;
-    slot->bytes.length = 0;
-    pool->lengths[pool->written++] = length;
-    return rd_sink_write(pool->encoding->sink, slot->bytes.bytes, length);
+    const rawdev_status status = pool->take(pool->user, &slot->strip);
+    slot->strip.bytes.length = 0;
+    pool->written++;
+    return status;
 }
 
 static struct rd_text *open_strip(struct rd_strip_pool *pool) {
-    return &pool->slots[pool->filled % pool->slot_count].bytes;
+    return &pool->slots[pool->filled % pool->slot_count].strip.bytes;
 }
 
 /* Leaves a slot free for the next strip. */
@@ -143,7 +148,7 @@ void rd_strip_pool_free(struct rd_strip_pool *pool) {
     for (int i = 0; i < pool->thread_count; i++)
         pthread_join(pool->threads[i], NULL);
     for (int i = 0; i < pool->slot_count; i++)
-        rd_text_free(&pool->slots[i].bytes);
+        rd_text_free(&pool->slots[i].strip.bytes);
     rd_strip_codec_free(&pool->codec);
     pthread_cond_destroy(&pool->has_work);
     pthread_cond_destroy(&pool->has_result);

@@ -1,17 +1,18 @@
-/* PNG. The metadata chunks are made here: libpng drops profiles that it dislikes, and some versions repeat eXIf. */
+/* PNG. libpng frames the chunks, and their content is made here: libpng compresses on one thread, drops profiles that
+ * it dislikes, and in some versions repeats eXIf. */
 #include <setjmp.h>
 #include <string.h>
 
 #include <libdeflate.h>
 #include <png.h>
+#include <zlib.h>
 
 #include "io/encoder.h"
 #include "io/exif.h"
+#include "io/strip_pool.h"
 #include "io/xmp.h"
 
-/* zlib's Z_RLE. In a photograph's residuals a search for longer matches finds almost nothing, at several times the
- * cost. */
-enum { RUNS_ONLY = 3, CHUNK_BYTES = 256 << 10, PROFILE_EFFORT = 6 };
+enum { PROFILE_EFFORT = 6 };
 
 struct png {
     const struct rd_encoding *encoding;
@@ -19,6 +20,8 @@ struct png {
     png_infop info;
     jmp_buf on_failure; /* is reached with the error recorded */
     struct rd_text profile, exif, xmp;
+    struct rd_strip_pool *pool;
+    uLong adler32; /* of the strips so far */
 };
 
 /* The arguments are checked beforehand, which leaves libpng only one way to fail. */
@@ -78,22 +81,30 @@ static void write_head(struct png *png) {
                  8 * (int)png->encoding->sample_bytes,
                  picture->channels == 1 ? PNG_COLOR_TYPE_GRAY : PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE,
                  PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
-    png_set_filter(png->codec, PNG_FILTER_TYPE_BASE, PNG_FILTER_AVG);
-    png_set_compression_strategy(png->codec, RUNS_ONLY);
-    png_set_compression_buffer_size(png->codec, CHUNK_BYTES);
     png_write_info(png->codec, png->info);
     write_chunk(png, "iCCP", &png->profile);
     write_chunk(png, "eXIf", &png->exif);
     write_chunk(png, "iTXt", &png->xmp);
-    if (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__)
-        png_set_swap(png->codec);
+    static const uint8_t zlib_header[] = {0x78, 0x01};
+    png_write_chunk(png->codec, (png_const_bytep) "IDAT", zlib_header, sizeof zlib_header);
+}
+
+static rawdev_status write_strip(void *user, const struct rd_strip *strip) {
+    struct png *png = user;
+    if (setjmp(png->on_failure))
+        return png->encoding->error->status;
+    png->adler32 = adler32_combine(png->adler32, strip->adler32, (z_off_t)strip->filtered_length);
+    write_chunk(png, "IDAT", &strip->bytes);
+    return RAWDEV_OK;
 }
 
 static rawdev_status start(void *state, const struct rd_encoding *encoding) {
     struct png *png = state;
     const struct rd_picture *picture = &encoding->picture;
     png->encoding = encoding;
-    if ((picture->icc && !prepare_profile(&png->profile, picture)) ||
+    png->adler32 = 1;
+    png->pool = rd_strip_pool_new(encoding, write_strip, png);
+    if (!png->pool || (picture->icc && !prepare_profile(&png->profile, picture)) ||
         (picture->metadata && !prepare_metadata(png, picture)))
         return rd_fail_memory(encoding->error);
     if (setjmp(png->on_failure))
@@ -106,29 +117,25 @@ static rawdev_status start(void *state, const struct rd_encoding *encoding) {
     return RAWDEV_OK;
 }
 
-static void write_rows(const struct png *png, const uint8_t *rows, int count) {
-    for (int y = 0; y < count; y++)
-        png_write_row(png->codec, rows + (size_t)y * png->encoding->row_bytes);
-}
-
 static rawdev_status add_rows(void *state, const uint8_t *rows, int count) {
-    struct png *png = state;
-    if (setjmp(png->on_failure))
-        return png->encoding->error->status;
-    write_rows(png, rows, count);
-    return RAWDEV_OK;
+    return rd_strip_pool_rows(((struct png *)state)->pool, rows, count);
 }
 
 static rawdev_status finish(void *state) {
     struct png *png = state;
+    RD_TRY(rd_strip_pool_drain(png->pool));
+    uint8_t zlib_end[6] = {0x03, 0x00}; /* an empty final block, then the checksum */
+    png_save_uint_32(zlib_end + 2, (png_uint_32)png->adler32);
     if (setjmp(png->on_failure))
         return png->encoding->error->status;
-    png_write_end(png->codec, NULL);
+    png_write_chunk(png->codec, (png_const_bytep) "IDAT", zlib_end, sizeof zlib_end);
+    png_write_chunk(png->codec, (png_const_bytep) "IEND", NULL, 0);
     return RAWDEV_OK;
 }
 
 static void release(void *state) {
     struct png *png = state;
+    rd_strip_pool_free(png->pool);
     png_destroy_write_struct(&png->codec, &png->info);
     rd_text_free(&png->profile);
     rd_text_free(&png->exif);

@@ -6,11 +6,11 @@
 #include "io/strip_pool.h"
 #include "io/xmp.h"
 
-enum { STRIP_BYTES = 256 << 10, PIXEL_ALIGNMENT = 64 };
+enum { PIXEL_ALIGNMENT = 64 };
 
 struct tiff {
     const struct rd_encoding *encoding;
-    int strip_rows, strip_count;
+    int strip_rows, strip_count, strips_written;
     uint64_t *lengths; /* of the strips, as stored */
     bool big;
     size_t head_length;
@@ -113,13 +113,19 @@ static rawdev_status start_plain(struct tiff *tiff) {
     return send_head(tiff, rd_sink_write);
 }
 
+static rawdev_status write_strip(void *user, const struct rd_strip *strip) {
+    struct tiff *tiff = user;
+    tiff->lengths[tiff->strips_written++] = strip->bytes.length;
+    return rd_sink_write(tiff->encoding->sink, strip->bytes.bytes, strip->bytes.length);
+}
+
 /* Room is left for the head of a BigTIFF, so that the real size can decide. */
 static rawdev_status start_compressed(struct tiff *tiff) {
     const struct rd_encoding *encoding = tiff->encoding;
     tiff->big = true;
     RD_TRY(measure_head(tiff));
     RD_TRY(rd_sink_skip_head(encoding->sink, tiff->head_length));
-    tiff->pool = rd_strip_pool_new(encoding, tiff->strip_rows, tiff->lengths);
+    tiff->pool = rd_strip_pool_new(encoding, write_strip, tiff);
     return tiff->pool ? RAWDEV_OK : rd_fail_memory(encoding->error);
 }
 
@@ -127,7 +133,7 @@ static rawdev_status start(void *state, const struct rd_encoding *encoding) {
     struct tiff *tiff = state;
     const int height = encoding->picture.height;
     tiff->encoding = encoding;
-    tiff->strip_rows = rd_clamp((int)(STRIP_BYTES / encoding->row_bytes), 1, height);
+    tiff->strip_rows = rd_strip_rows(encoding);
     tiff->strip_count = (height - 1) / tiff->strip_rows + 1;
     tiff->lengths = calloc((size_t)tiff->strip_count, sizeof *tiff->lengths);
     if (encoding->picture.metadata)

@@ -57,6 +57,7 @@ static void describe(struct rd_writer *writer, const struct rd_picture *picture,
     encoding->picture.metadata = bare ? NULL : &writer->metadata;
     encoding->picture.recipe = bare ? NULL : picture->recipe;
     encoding->picture.icc = picture->icc_length ? picture->icc : NULL;
+    encoding->format = options->format;
     encoding->compression = options->compression;
     encoding->quality = options->quality ? options->quality : DEFAULT_QUALITY;
     encoding->sample_bytes = picture->depth == RAWDEV_DEPTH_8 ? 1 : picture->depth == RAWDEV_DEPTH_FLOAT ? 4 : 2;
