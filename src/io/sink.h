@@ -5,7 +5,7 @@
 
 struct rd_sink;
 
-rawdev_status rd_sink_open(const struct rd_destination *destination, bool overwrite, struct rd_sink **sink,
+rawdev_status rd_sink_open(const struct rd_destination *destination, bool overwrite, struct rd_sink **result,
                            struct rd_error *error);
 /* Announces the exact length, which makes writing cheaper and shows a full disk at once. */
 rawdev_status rd_sink_expect(struct rd_sink *sink, uint64_t length);

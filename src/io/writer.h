@@ -26,7 +26,7 @@ struct rd_writer;
 rawdev_status rd_writer_check(const rawdev_export_options *options, rawdev_depth *depth, struct rd_error *error);
 /* What `picture` points to, and `error`, must outlive the writer. */
 rawdev_status rd_writer_open(const struct rd_picture *picture, const rawdev_export_options *options,
-                             const struct rd_destination *destination, struct rd_writer **writer,
+                             const struct rd_destination *destination, struct rd_writer **result,
                              struct rd_error *error);
 /* The next rows, any number at a time: interleaved, without padding, in the host's byte order. */
 rawdev_status rd_writer_rows(struct rd_writer *writer, const void *rows, int count);
