@@ -214,6 +214,12 @@ RAWDEV_API rawdev_status rawdev_recipe_get_numbers(rawdev_recipe *recipe, const 
                                                    int capacity, int *count);
 RAWDEV_API rawdev_status rawdev_recipe_get_enabled(rawdev_recipe *recipe, const char *module, int *enabled);
 
+/* Loading lays a recipe over what is already set. Relative paths start at `folder`; NULL is the working folder. */
+RAWDEV_API rawdev_status rawdev_recipe_load_text(rawdev_recipe *recipe, const char *text, size_t length,
+                                                 const char *folder);
+/* A recipe file, or a TIFF, JPEG or PNG that rawdev wrote. Relative paths start at its folder. */
+RAWDEV_API rawdev_status rawdev_recipe_load_file(rawdev_recipe *recipe, const char *path);
+
 typedef enum rawdev_recipe_extent {
     RAWDEV_RECIPE_EFFECTIVE = 0, /* everything: gives the same pixels whatever it is loaded over */
     RAWDEV_RECIPE_CHANGES = 1    /* the base and what was set */

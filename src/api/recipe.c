@@ -1,7 +1,6 @@
 #include <math.h>
-#include <string.h>
 
-#include "pipe/recipe_state.h"
+#include "pipe/recipe_read.h"
 
 /* `given` says that the call's other pointers are not NULL. */
 static rawdev_status check_arguments(rawdev_recipe *recipe, bool given) {
@@ -156,6 +155,16 @@ rawdev_status rawdev_recipe_get_enabled(rawdev_recipe *recipe, const char *modul
     RD_TRY(find_module(recipe, module, enabled != NULL, &address));
     *enabled = rd_recipe_enabled(recipe, address.module);
     return RAWDEV_OK;
+}
+
+rawdev_status rawdev_recipe_load_text(rawdev_recipe *recipe, const char *text, size_t length, const char *folder) {
+    RD_TRY(check_arguments(recipe, text != NULL));
+    return rd_recipe_load_text(recipe, text, length, "the recipe", folder && *folder ? folder : NULL, &recipe->error);
+}
+
+rawdev_status rawdev_recipe_load_file(rawdev_recipe *recipe, const char *path) {
+    RD_TRY(check_arguments(recipe, path != NULL));
+    return rd_recipe_load_file(recipe, path, &recipe->error);
 }
 
 rawdev_status rawdev_recipe_save_text(rawdev_recipe *recipe, rawdev_recipe_extent extent, const char **text) {
