@@ -1,0 +1,220 @@
+/* Each job thread takes one file at a time through decoding, the pipe and writing, so those stages overlap across files
+ * and memory depends on the number of jobs alone. The main thread waits for signals and draws the progress bar. */
+#include "batch.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "console.h"
+#include "delivery.h"
+#include "environment.h"
+#include "tally.h"
+
+enum { TICK_MS = 200, IMPATIENT_MS = 1000, JOB_STACK_BYTES = 8 << 20 };
+/* From a job thread to the main thread: look at the state again. */
+#define SIGNAL_WAKE SIGURG
+
+struct job {
+    struct batch *batch;
+    rawdev_renderer *renderer;
+    atomic_int permille; /* of the file in hand */
+};
+
+struct batch {
+    const struct options *options;
+    const struct layers *layers;
+    const struct inputs *inputs;
+    rawdev_context *context;
+    struct job *jobs;
+    int job_count;
+    pthread_t main_thread;
+    atomic_size_t next;
+    atomic_int running, delivering;
+    atomic_bool started, interrupted, no_device;
+    pthread_mutex_t lock; /* guards the tally */
+    struct tally tally;
+};
+
+static bool start_thread(void *(*run)(void *), void *argument) {
+    pthread_attr_t attributes;
+    pthread_t thread;
+    pthread_attr_init(&attributes);
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    pthread_attr_setstacksize(&attributes, JOB_STACK_BYTES); /* the OpenCL compiler runs on these threads */
+    const bool started = pthread_create(&thread, &attributes, run, argument) == 0;
+    pthread_attr_destroy(&attributes);
+    return started;
+}
+
+static void *start_context(void *context) {
+    rawdev_context_start(context); /* a failure shows again at the first render */
+    return NULL;
+}
+
+static void note_progress(void *user, double done) {
+    struct job *job = user;
+    job->permille = (int)(done * 1000);
+}
+
+static void record(struct job *job, struct outcome *outcome) {
+    struct batch *batch = job->batch;
+    rawdev_device_info device = RAWDEV_INIT(rawdev_device_info);
+    if (outcome->status == RAWDEV_OK && outcome->renderer &&
+        rawdev_context_device(batch->context, &device) == RAWDEV_OK)
+        outcome->device = device.name;
+    if (outcome->status == RAWDEV_ERROR_NO_DEVICE)
+        batch->no_device = true;
+    pthread_mutex_lock(&batch->lock);
+    job->permille = 0;
+    if (outcome->status != RAWDEV_ERROR_CANCELLED)
+        tally_add(&batch->tally, outcome);
+    pthread_mutex_unlock(&batch->lock);
+    outcome->device = NULL;
+}
+
+static void develop(struct job *job, const struct input *input) {
+    struct batch *batch = job->batch;
+    struct outcome outcome = {.input = input};
+    struct opened opened = {0};
+    rawdev_recipe *recipe = NULL;
+    bool ready = output_is_wanted(batch->options, &outcome);
+    if (ready && batch->no_device) {
+        outcome.status = RAWDEV_ERROR_NO_DEVICE;
+        outcome.error = formatted("%s", rawdev_context_error(batch->context));
+    } else if (ready) {
+        if (!atomic_exchange(&batch->started, true))
+            start_thread(start_context, batch->context); /* hidden behind the first decode */
+        outcome.status = recipe_for(batch->layers, input->path, &recipe, &outcome.error);
+    }
+    if (ready && outcome.status == RAWDEV_OK) {
+        const double start = now_ms();
+        outcome.status = open_input(input, &opened, &outcome.error);
+        outcome.decode_ms = now_ms() - start;
+    }
+    /* An interrupt waits for this part alone, since only here can a temporary file exist. */
+    batch->delivering++;
+    if (batch->interrupted)
+        outcome.status = RAWDEV_ERROR_CANCELLED;
+    if (ready && outcome.status == RAWDEV_OK)
+        deliver(batch->options, job->renderer, opened.image, recipe, &outcome);
+    record(job, &outcome);
+    batch->delivering--;
+    close_input(&opened);
+    rawdev_recipe_free(recipe);
+    free(outcome.error);
+}
+
+static void *run_job(void *argument) {
+    struct job *job = argument;
+    struct batch *batch = job->batch;
+    for (size_t i = batch->next++; i < batch->inputs->count && !batch->interrupted; i = batch->next++)
+        develop(job, &batch->inputs->items[i]);
+    batch->running--;
+    pthread_kill(batch->main_thread, SIGNAL_WAKE);
+    return NULL;
+}
+
+static void start_jobs(struct batch *batch) {
+    const int wanted = batch->options->jobs ? batch->options->jobs : default_jobs();
+    batch->jobs = checked(calloc((size_t)wanted, sizeof *batch->jobs));
+    for (; batch->job_count < wanted && (size_t)batch->job_count < batch->inputs->count; batch->job_count++) {
+        struct job *job = &batch->jobs[batch->job_count];
+        job->batch = batch;
+        rawdev_renderer_new(batch->context, &job->renderer);
+        rawdev_renderer_set_progress(checked(job->renderer), note_progress, job);
+        batch->running++;
+        if (start_thread(run_job, job))
+            continue;
+        batch->running--;
+        if (batch->job_count > 0)
+            return;
+        say(LEVEL_ERROR, "cannot start a thread; raise the limits on processes and memory");
+        finish(EXIT_SOME_FAILED);
+    }
+}
+
+/* Blocked before any thread starts, so that no handler of an OpenCL driver sees them. A closed pipe and a limit on file
+ * size then show as failed writes. Returns those to wait for. */
+static sigset_t block_signals(void) {
+    sigset_t awaited;
+    sigemptyset(&awaited);
+    sigaddset(&awaited, SIGNAL_WAKE);
+    sigaddset(&awaited, SIGINT);
+    sigaddset(&awaited, SIGTERM);
+    struct sigaction hangup;
+    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) /* not under nohup */
+        sigaddset(&awaited, SIGHUP);
+    sigset_t blocked = awaited;
+    sigaddset(&blocked, SIGHUP);
+    sigaddset(&blocked, SIGPIPE);
+    sigaddset(&blocked, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &blocked, NULL);
+    return awaited;
+}
+
+/* Returns a signal that asks the command to stop, or 0. */
+static int wait_a_tick(const sigset_t *awaited) {
+    const struct timespec tick = {0, TICK_MS * 1000000L};
+    const int number = sigtimedwait(awaited, NULL, &tick);
+    return number < 0 || number == SIGNAL_WAKE ? 0 : number;
+}
+
+/* So that a shell's loop stops too. */
+_Noreturn static void die_by(int number) {
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    signal(number, SIG_DFL);
+    pthread_sigmask(SIG_UNBLOCK, &only, NULL);
+    raise(number);
+    _exit(128 + number);
+}
+
+_Noreturn static void stop(struct batch *batch, const sigset_t *awaited, int number) {
+    batch->interrupted = true;
+    for (int i = 0; i < batch->job_count; i++)
+        rawdev_renderer_cancel(batch->jobs[i].renderer);
+    const double start = now_ms();
+    while (batch->delivering > 0)
+        if (wait_a_tick(awaited) && now_ms() - start > IMPATIENT_MS)
+            die_by(number);
+    pthread_mutex_lock(&batch->lock);
+    tally_end(&batch->tally, true);
+    die_by(number);
+}
+
+static void draw_progress(struct batch *batch) {
+    /* A job may hold the lock while it waits for a slow reader of the output; signals must not wait with it. */
+    if (pthread_mutex_trylock(&batch->lock) != 0)
+        return;
+    int permille = 0;
+    for (int i = 0; i < batch->job_count; i++)
+        permille += batch->jobs[i].permille;
+    tally_draw(&batch->tally, permille * 1e-3);
+    pthread_mutex_unlock(&batch->lock);
+}
+
+void run_batch(const struct options *options, const struct layers *layers, const struct inputs *inputs,
+               rawdev_context *context) {
+    struct batch batch = {
+        .options = options,
+        .layers = layers,
+        .inputs = inputs,
+        .context = context,
+        .main_thread = pthread_self(),
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+    };
+    const sigset_t awaited = block_signals();
+    tally_begin(&batch.tally, options, inputs);
+    start_jobs(&batch);
+    while (batch.running > 0) {
+        const int number = wait_a_tick(&awaited);
+        if (number)
+            stop(&batch, &awaited, number);
+        draw_progress(&batch);
+    }
+    finish(tally_end(&batch.tally, false));
+}

@@ -1,0 +1,9 @@
+/* Getting a picture into its file, pipe or device. */
+#pragma once
+
+#include "outcome.h"
+
+/* Whether the input still needs developing. If not, `outcome` says why: it is skipped, or its output is in the way. */
+bool output_is_wanted(const struct options *options, struct outcome *outcome);
+void deliver(const struct options *options, rawdev_renderer *renderer, const rawdev_image *image,
+             const rawdev_recipe *recipe, struct outcome *outcome);

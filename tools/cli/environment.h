@@ -1,0 +1,7 @@
+/* The machine that the command finds itself on. */
+#pragma once
+
+/* Sets PoCL's variables. Call it before any thread or OpenCL call. */
+void prepare_environment(void);
+/* How many files to keep in flight. */
+int default_jobs(void);

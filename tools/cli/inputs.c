@@ -1,0 +1,186 @@
+#include "inputs.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "console.h"
+#include "formats.h"
+
+enum { LIST_LIMIT_MIB = 1024, PIPE_LIMIT_MIB = 4095 };
+
+bool is_standard_stream(const char *path) {
+    return strcmp(path, "-") == 0;
+}
+
+static struct input *add_input(struct inputs *inputs, const char *path, const char *subfolder) {
+    if (inputs->count == inputs->capacity) {
+        inputs->capacity = 2 * inputs->capacity + 16;
+        inputs->items = checked(realloc(inputs->items, inputs->capacity * sizeof *inputs->items));
+    }
+    struct input *input = &inputs->items[inputs->count++];
+    *input = (struct input){.path = formatted("%s", path), .subfolder = formatted("%s", subfolder)};
+    return input;
+}
+
+/* Some cameras name their raws .tif. A finished picture, rawdev's included, has no mosaic. */
+static bool holds_mosaic(const char *path) {
+    rawdev_image *image = NULL;
+    rawdev_image_info info = RAWDEV_INIT(rawdev_image_info);
+    const bool mosaic = rawdev_image_new(&image) == RAWDEV_OK && rawdev_image_open_file(image, path) == RAWDEV_OK &&
+                        rawdev_image_describe(image, &info) == RAWDEV_OK && info.pattern[0];
+    rawdev_image_free(image);
+    return mosaic;
+}
+
+static bool looks_raw(const char *path) {
+    struct stat facts;
+    if (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode))
+        return false;
+    rawdev_format format;
+    if (format_by_extension(extension(path), &format))
+        return format == RAWDEV_FORMAT_TIFF && holds_mosaic(path);
+    return is_raw_extension(extension(path));
+}
+
+static int is_visible(const struct dirent *entry) {
+    return entry->d_name[0] != '.';
+}
+
+/* By bytes, so that every machine cuts the same shards. */
+static int by_name(const struct dirent **a, const struct dirent **b) {
+    return strcmp((*a)->d_name, (*b)->d_name);
+}
+
+static void add_folder(struct inputs *inputs, const char *folder, const char *subfolder, bool recursive) {
+    struct dirent **entries;
+    const int count = scandir(folder, &entries, is_visible, by_name);
+    if (count < 0) {
+        char *problem = formatted("cannot read this folder: %s", strerror(errno));
+        add_input(inputs, folder, subfolder)->problem = problem;
+        return;
+    }
+    for (int i = 0; i < count; i++) {
+        char *path = joined(folder, entries[i]->d_name);
+        struct stat facts;
+        /* Links to folders are not followed: they can form loops. */
+        if (recursive && lstat(path, &facts) == 0 && S_ISDIR(facts.st_mode)) {
+            char *deeper = joined(subfolder, entries[i]->d_name);
+            add_folder(inputs, path, deeper, true);
+            free(deeper);
+        } else if (looks_raw(path)) {
+            add_input(inputs, path, subfolder);
+        } else {
+            say(LEVEL_DEBUG, "passing over %s", path);
+        }
+        free(path);
+        free(entries[i]);
+    }
+    free(entries);
+}
+
+static void add_path(struct inputs *inputs, const char *path, bool recursive) {
+    if (is_standard_stream(path) || !is_folder(path)) {
+        add_input(inputs, path, "");
+        return;
+    }
+    const size_t before = inputs->count;
+    add_folder(inputs, path, "", recursive);
+    if (inputs->count == before)
+        say(LEVEL_WARNING, "no raw files in '%s'%s", path, recursive ? "" : "; --recursive looks in its folders too");
+}
+
+static void add_list(struct inputs *inputs, const char *list, bool recursive) {
+    FILE *file = is_standard_stream(list) ? stdin : fopen(list, "rb");
+    char *bytes = NULL;
+    size_t length = 0;
+    const int failure = file ? read_all(file, (size_t)LIST_LIMIT_MIB << 20, &bytes, &length) : errno;
+    if (failure || !bytes)
+        refuse("--files-from: cannot read '%s': %s", list, strerror(failure));
+    if (file != stdin)
+        fclose(file);
+    if (strncmp(bytes, "\xff\xfe", 2) == 0 || strncmp(bytes, "\xfe\xff", 2) == 0)
+        refuse("--files-from: '%s' is UTF-16; save it as UTF-8", list);
+    const char *separators = strlen(bytes) < length ? "" : "\r\n";
+    for (size_t at = strncmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0; at < length;) {
+        char *path = bytes + at;
+        const size_t size = strcspn(path, separators);
+        path[size] = '\0';
+        if (size > 0)
+            add_path(inputs, is_standard_stream(path) ? "./-" : path, recursive);
+        at += size + 1;
+    }
+    free(bytes);
+}
+
+static int count_standard_streams(const struct words *words) {
+    int count = 0;
+    for (int i = 0; i < words->count; i++)
+        count += is_standard_stream(words->items[i]);
+    return count;
+}
+
+void gather_inputs(const struct options *options, struct inputs *inputs) {
+    *inputs = (struct inputs){0};
+    if (count_standard_streams(&options->inputs) + count_standard_streams(&options->lists) > 1)
+        refuse("standard input can be read only once");
+    if (count_standard_streams(&options->inputs) && isatty(STDIN_FILENO))
+        refuse("standard input is a terminal; pipe a raw file into it");
+    for (int i = 0; i < options->inputs.count; i++)
+        add_path(inputs, options->inputs.items[i], options->given[OPTION_RECURSIVE]);
+    for (int i = 0; i < options->lists.count; i++)
+        add_list(inputs, options->lists.items[i], options->given[OPTION_RECURSIVE]);
+}
+
+void keep_shard(const struct options *options, struct inputs *inputs) {
+    size_t kept = 0;
+    for (size_t i = (size_t)options->shard - 1; i < inputs->count; i += (size_t)options->shard_count)
+        inputs->items[kept++] = inputs->items[i];
+    inputs->count = kept;
+}
+
+static bool is_pipe(const char *path) {
+    struct stat facts;
+    return is_standard_stream(path) || (stat(path, &facts) == 0 && S_ISFIFO(facts.st_mode));
+}
+
+/* Returns why it failed, or NULL. */
+static char *read_pipe(const char *path, char **bytes, size_t *length) {
+    FILE *file = is_standard_stream(path) ? stdin : fopen(path, "rb");
+    const int failure = file ? read_all(file, (size_t)PIPE_LIMIT_MIB << 20, bytes, length) : errno;
+    if (file && file != stdin)
+        fclose(file);
+    if (failure == EFBIG)
+        return formatted("over the limit of %d MiB for a pipe; give it as a file", PIPE_LIMIT_MIB);
+    if (failure)
+        return formatted("cannot read it: %s", strerror(failure));
+    return *length ? NULL : formatted("the input is empty; pipe a raw file into it");
+}
+
+rawdev_status open_input(const struct input *input, struct opened *opened, char **error) {
+    *opened = (struct opened){0};
+    size_t length = 0;
+    *error = input->problem ? formatted("%s", input->problem) : NULL;
+    if (!*error && is_pipe(input->path))
+        *error = read_pipe(input->path, &opened->bytes, &length);
+    if (*error)
+        return RAWDEV_ERROR_IO;
+    rawdev_status status = rawdev_image_new(&opened->image);
+    if (status == RAWDEV_OK)
+        status = opened->bytes ? rawdev_image_open_memory(opened->image, opened->bytes, length)
+                               : rawdev_image_open_file(opened->image, input->path);
+    if (status == RAWDEV_OK)
+        status = rawdev_image_decode(opened->image);
+    if (status != RAWDEV_OK)
+        *error = formatted("%s", opened->image ? rawdev_image_error(opened->image) : rawdev_status_text(status));
+    return status;
+}
+
+void close_input(struct opened *opened) {
+    rawdev_image_free(opened->image);
+    free(opened->bytes);
+    *opened = (struct opened){0};
+}

@@ -1,0 +1,68 @@
+#include "layers.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "console.h"
+#include "inputs.h"
+
+static bool exists(const char *path) {
+    struct stat facts;
+    return lstat(path, &facts) == 0;
+}
+
+static void add_recipe(rawdev_recipe *recipe, const char *name) {
+    if (rawdev_recipe_set_base(recipe, name) == RAWDEV_OK)
+        return;
+    if (!strpbrk(name, "./") && !exists(name))
+        refuse("%s; nor is there such a file", rawdev_recipe_error(recipe));
+    if (rawdev_recipe_load_file(recipe, name) != RAWDEV_OK)
+        refuse("%s", rawdev_recipe_error(recipe));
+}
+
+static rawdev_status apply_settings(const struct options *options, rawdev_recipe *recipe) {
+    rawdev_status status = RAWDEV_OK;
+    if (options->given[OPTION_SIZE]) {
+        status = rawdev_recipe_set_number(recipe, "resize.width", options->box_width);
+        if (status == RAWDEV_OK)
+            status = rawdev_recipe_set_number(recipe, "resize.height", options->box_height);
+    }
+    for (int i = 0; status == RAWDEV_OK && i < options->settings.count; i++) {
+        const char *setting = options->settings.items[i], *equals = strchr(setting, '=');
+        if (!equals)
+            refuse("--set takes MODULE.PARAM=VALUE, MODULE=on or MODULE=off, not '%s'", setting);
+        char *name = formatted("%.*s", (int)(equals - setting), setting);
+        status = rawdev_recipe_set(recipe, name, equals + 1);
+        free(name);
+    }
+    return status;
+}
+
+void load_layers(const struct options *options, struct layers *layers) {
+    *layers = (struct layers){.options = options};
+    rawdev_recipe_new(&layers->under_sidecar);
+    checked(layers->under_sidecar);
+    for (int i = 0; i < options->recipes.count; i++)
+        add_recipe(layers->under_sidecar, options->recipes.items[i]);
+    rawdev_recipe_copy(layers->under_sidecar, &layers->without_sidecar);
+    if (apply_settings(options, checked(layers->without_sidecar)) != RAWDEV_OK)
+        refuse("%s", rawdev_recipe_error(layers->without_sidecar));
+}
+
+rawdev_status recipe_for(const struct layers *layers, const char *path, rawdev_recipe **recipe, char **error) {
+    const bool wanted = path && !is_standard_stream(path) && !layers->options->given[OPTION_NO_SIDECAR];
+    char *sidecar = formatted("%s.rawdev", wanted ? path : "");
+    const bool found = wanted && exists(sidecar);
+    rawdev_status status = rawdev_recipe_copy(found ? layers->under_sidecar : layers->without_sidecar, recipe);
+    if (status == RAWDEV_OK && found) {
+        say(LEVEL_DEBUG, "using the sidecar %s", sidecar);
+        status = rawdev_recipe_load_file(*recipe, sidecar);
+        if (status == RAWDEV_OK)
+            status = apply_settings(layers->options, *recipe);
+    }
+    if (status != RAWDEV_OK)
+        *error = formatted("%s", *recipe ? rawdev_recipe_error(*recipe) : rawdev_status_text(status));
+    free(sidecar);
+    return status;
+}

@@ -1,0 +1,64 @@
+#include "option_table.h"
+
+#include "util.h"
+
+const struct option_row option_table[OPTION_COUNT] = {
+    [OPTION_RECURSIVE] = {"recursive", .heading = "Inputs", .help = "Descend into the folders inside a folder"},
+    [OPTION_FILES_FROM] = {"files-from", "FILE", .offer = OFFER_FILES,
+                           .help = "Read inputs from FILE, one a line or separated by NULs; - is standard input"},
+    [OPTION_SHARD] = {"shard", "I/N", .help = "Take the I-th of N disjoint parts of the inputs, from 1"},
+
+    [OPTION_OUTPUT] = {"output", "PATH", .letter = 'o', .offer = OFFER_FILES, .heading = "Output",
+                       .help = "A file, a folder, a pattern with {name} and {dir}, or - for standard output. Default: "
+                               "beside the input"},
+    [OPTION_FORMAT] = {"format", "tiff|jpeg|png", .offer = OFFER_WORDS,
+                       .help = "Default: by the extension of the output, else tiff"},
+    [OPTION_DEPTH] = {"depth", "8|16|16f|32", .letter = 'b', .offer = OFFER_WORDS,
+                      .help = "Bits per sample; 16f and 32 are float, for TIFF. Default: 16, and 8 for JPEG"},
+    [OPTION_QUALITY] = {"quality", "N", .help = "JPEG quality, 1 to 100. Default: 92"},
+    [OPTION_COMPRESS] = {"compress", "none|deflate|lzw", .offer = OFFER_WORDS,
+                         .help = "TIFF compression. Default: none"},
+    [OPTION_DITHER] = {"dither", .help = "Ordered dither for 8 bits, against banding"},
+    [OPTION_METADATA] = {"metadata", "all|no-gps|none", .offer = OFFER_WORDS,
+                         .help = "What the output carries besides its colour profile. Default: all"},
+    [OPTION_FORCE] = {"force", .letter = 'f', .help = "Replace existing outputs. An input is never replaced"},
+    [OPTION_SKIP_EXISTING] = {"skip-existing", .help = "Pass over inputs whose output exists, which resumes a batch"},
+
+    [OPTION_RECIPE] = {"recipe", "NAME|FILE", .letter = 'r', .offer = OFFER_RECIPES, .heading = "The picture",
+                       .help = "A built-in recipe, a recipe file, or an image that rawdev wrote. Repeatable"},
+    [OPTION_SET] = {"set", "MODULE.PARAM=VALUE", .letter = 's', .offer = OFFER_SETTINGS,
+                    .help = "Set a parameter; also MODULE=on and MODULE=off. Repeatable"},
+    [OPTION_NO_SIDECAR] = {"no-sidecar", .help = "Ignore the recipe INPUT.rawdev beside an input"},
+    [OPTION_SIZE] = {"size", "N|WxH", .help = "Fit the picture inside this box"},
+    [OPTION_REGION] = {"region", "X,Y,W,H", .help = "Only this rectangle of the output"},
+
+    [OPTION_JOBS] = {"jobs", "N", .letter = 'j', .heading = "Resources",
+                     .help = "Files in flight. Default: by the cores and the memory"},
+    [OPTION_DEVICE] = {"device", "auto|cpu|gpu|INDEX", .offer = OFFER_WORDS,
+                       .help = "The OpenCL device. Default: RAWDEV_DEVICE, else auto"},
+    [OPTION_MAX_MEMORY] = {"max-memory", "MIB", .help = "Budget for the buffers of the pipe, for each file in flight"},
+
+    [OPTION_JSON] = {"json", .heading = "Reports",
+                     .help = "One JSON object a line on standard output: for each input, or each item of a listing"},
+    [OPTION_QUIET] = {"quiet", .letter = 'q', .help = "Print only errors"},
+    [OPTION_VERBOSE] = {"verbose", .letter = 'v', .help = "Also print timings, and the time of each kernel"},
+
+    [OPTION_INFO] = {"info", .heading = "Listings, which write no picture", .help = "The facts of each raw"},
+    [OPTION_PRINT_RECIPE] = {"print-recipe", .help = "The effective recipe, of each input if there are any"},
+    [OPTION_PRINT_PLAN] = {"print-plan", .help = "The kernels, fusion, strips and memory for each input"},
+    [OPTION_LIST_MODULES] = {"list-modules", .help = "Every module and parameter, with range and default"},
+    [OPTION_LIST_DEVICES] = {"list-devices", .help = "The OpenCL devices"},
+    [OPTION_HELP] = {"help", .letter = 'h', .help = "A summary of the options"},
+    [OPTION_VERSION] = {"version", .help = "The version"},
+
+    [OPTION_STOP_AFTER] = {"stop-after", "MODULE", .offer = OFFER_MODULES, .heading = "Diagnosis",
+                           .help = "Write the buffer after that module, unconverted, as a float TIFF"},
+    [OPTION_NO_FUSE] = {"no-fuse", .help = "One kernel for each module"},
+    [OPTION_TILE] = {"tile", "N", .help = "Work in tiles of about N x N pixels"},
+};
+
+char *option_synopsis(const struct option_row *row) {
+    const char letter[] = {'-', row->letter, ',', ' ', '\0'};
+    return formatted("%s--%s%s%s", row->letter ? letter : "", row->name, row->value ? " " : "",
+                     row->value ? row->value : "");
+}

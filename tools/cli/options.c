@@ -1,0 +1,295 @@
+#include "options.h"
+
+#include <getopt.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "console.h"
+#include "formats.h"
+
+enum { LONGEST_SIDE = 65535, MOST_JOBS = 256, LONG_OPTION = 256 };
+
+_Noreturn static void refuse_value(enum option_id id, const char *text, const char *wanted) {
+    refuse("--%s takes %s, not '%s'", option_table[id].name, wanted, text);
+}
+
+/* Whole numbers with one of `separators` between them. Returns how many, or 0 for anything else. */
+static int read_integers(const char *text, const char *separators, int *numbers, int capacity) {
+    for (int count = 0; count < capacity;) {
+        text += strspn(text, " ");
+        if (*text < '0' || *text > '9')
+            return 0;
+        char *end;
+        const long long number = strtoll(text, &end, 10);
+        if (number > INT_MAX)
+            return 0;
+        numbers[count++] = (int)number;
+        text = end + strspn(end, " ");
+        if (!*text)
+            return count;
+        if (!strchr(separators, *text++))
+            return 0;
+    }
+    return 0;
+}
+
+static int integer(enum option_id id, const char *text, int least, int most) {
+    int number;
+    if (read_integers(text, "", &number, 1) != 1 || number < least || number > most)
+        refuse("--%s takes a whole number from %d to %d, not '%s'", option_table[id].name, least, most, text);
+    return number;
+}
+
+/* The position of `text` among the option's alternatives. */
+static int alternative(enum option_id id, const char *text) {
+    const char *word = option_table[id].value;
+    for (int index = 0; *word; index++) {
+        const size_t length = strcspn(word, "|");
+        if (strlen(text) == length && strncasecmp(word, text, length) == 0)
+            return index;
+        word += length + (word[length] == '|');
+    }
+    refuse_value(id, text, option_table[id].value);
+}
+
+static void take_size(struct options *options, const char *text) {
+    int box[2];
+    const int count = read_integers(text, "xX", box, 2);
+    if (count == 0 || box[0] < 1 || box[0] > LONGEST_SIDE || box[count - 1] < 1 || box[count - 1] > LONGEST_SIDE)
+        refuse_value(OPTION_SIZE, text, "N or WxH, from 1 to 65535 pixels");
+    options->box_width = box[0];
+    options->box_height = box[count - 1];
+}
+
+static void take_region(rawdev_view *view, const char *text) {
+    int r[4];
+    if (read_integers(text, ",", r, 4) != 4 || r[2] < 1 || r[3] < 1 || r[0] > LONGEST_SIDE - r[2] ||
+        r[1] > LONGEST_SIDE - r[3])
+        refuse_value(OPTION_REGION, text, "X,Y,W,H in pixels, not empty and within 65535 a side");
+    view->x = r[0];
+    view->y = r[1];
+    view->width = r[2];
+    view->height = r[3];
+}
+
+static void take_shard(struct options *options, const char *text) {
+    int part[2];
+    if (read_integers(text, "/", part, 2) != 2 || part[0] < 1 || part[0] > part[1])
+        refuse_value(OPTION_SHARD, text, "I/N with I from 1 to N");
+    options->shard = part[0];
+    options->shard_count = part[1];
+}
+
+static const char *device_name(const char *source, const char *text) {
+    static const char *const names[] = {"auto", "cpu", "gpu"};
+    for (int i = 0; i < COUNT(names); i++)
+        if (strcasecmp(text, names[i]) == 0)
+            return names[i];
+    int index;
+    if (strchr(text, ' ') || read_integers(text, "", &index, 1) != 1)
+        refuse("%s takes auto, cpu, gpu or an index from --list-devices, not '%s'", source, text);
+    return text;
+}
+
+static const char *module_name(const char *text) {
+    rawdev_module_info module = RAWDEV_INIT(rawdev_module_info);
+    for (int i = 0; rawdev_module_describe(i, &module) == RAWDEV_OK; i++)
+        if (strcasecmp(text, module.name) == 0)
+            return module.name;
+    refuse_value(OPTION_STOP_AFTER, text, "a module from --list-modules");
+}
+
+static void add_word(struct words *words, const char *word) {
+    words->items = checked(realloc(words->items, (size_t)(words->count + 1) * sizeof *words->items));
+    words->items[words->count++] = word;
+}
+
+static void take_export_value(rawdev_export_options *export, enum option_id id, const char *text) {
+    if (id == OPTION_FORMAT && !format_by_extension(text, &export->format))
+        refuse_value(id, text, option_table[id].value);
+    if (id == OPTION_DEPTH)
+        export->depth = (rawdev_depth)(RAWDEV_DEPTH_8 + (strcasecmp(text, "32f") == 0 ? 3 : alternative(id, text)));
+    if (id == OPTION_QUALITY)
+        export->quality = integer(id, text, 1, 100);
+    if (id == OPTION_COMPRESS)
+        export->compression = (rawdev_compression)alternative(id, text);
+    if (id == OPTION_METADATA)
+        export->metadata = (rawdev_metadata)alternative(id, text);
+}
+
+static void take_value(struct options *options, enum option_id id, const char *text) {
+    if (!*text)
+        refuse("--%s needs a value: %s", option_table[id].name, option_table[id].value);
+    switch (id) {
+    case OPTION_FILES_FROM:
+        add_word(&options->lists, text);
+        break;
+    case OPTION_RECIPE:
+        add_word(&options->recipes, text);
+        break;
+    case OPTION_SET:
+        add_word(&options->settings, text);
+        break;
+    case OPTION_OUTPUT:
+        options->output = text;
+        break;
+    case OPTION_SHARD:
+        take_shard(options, text);
+        break;
+    case OPTION_SIZE:
+        take_size(options, text);
+        break;
+    case OPTION_REGION:
+        take_region(&options->view, text);
+        break;
+    case OPTION_JOBS:
+        options->jobs = integer(id, text, 1, MOST_JOBS);
+        break;
+    case OPTION_DEVICE:
+        options->context.device = device_name("--device", text);
+        break;
+    case OPTION_MAX_MEMORY:
+        options->context.max_memory = (size_t)integer(id, text, 1, sizeof(size_t) > 4 ? 1 << 20 : 4095) << 20;
+        break;
+    case OPTION_STOP_AFTER:
+        options->view.stop_after = module_name(text);
+        break;
+    case OPTION_TILE:
+        options->view.tile = integer(id, text, 1, LONGEST_SIDE);
+        break;
+    default:
+        take_export_value(&options->export, id, text);
+    }
+}
+
+static void take_option(struct options *options, enum option_id id, const char *text) {
+    options->given[id] = true;
+    if (option_table[id].value)
+        take_value(options, id, text);
+    if (id < OPTION_INFO || id > OPTION_VERSION || options->listing == OPTION_HELP)
+        return;
+    if (options->listing != OPTION_COUNT && options->listing != id && id != OPTION_HELP)
+        refuse("--%s and --%s cannot be combined", option_table[options->listing].name, option_table[id].name);
+    options->listing = id;
+}
+
+/* Suggests the option that shares the longest start with what was typed. */
+_Noreturn static void refuse_unknown(const char *word) {
+    const char *typed = word + strspn(word, "-"), *nearest = NULL;
+    size_t longest = 2;
+    for (int id = 0; id < OPTION_COUNT; id++) {
+        const char *name = option_table[id].name;
+        size_t same = 0;
+        while (name[same] && name[same] == typed[same])
+            same++;
+        if (!name[same] && typed[same] == '=')
+            refuse("--%s takes no value", name);
+        if (same > longest) {
+            longest = same;
+            nearest = name;
+        }
+    }
+    if (nearest)
+        refuse("unknown option '%s'; did you mean --%s?", word, nearest);
+    refuse("unknown option '%s'; see --help, and put -- before a file whose name starts with a dash", word);
+}
+
+static enum option_id option_of(int code, const char *word) {
+    for (int id = 0; id < OPTION_COUNT; id++) {
+        if (code && code == option_table[id].letter)
+            return (enum option_id)id;
+        /* No abbreviations: a later option would make a script's ambiguous. */
+        if (code == LONG_OPTION + id && strcspn(word + 2, "=") == strlen(option_table[id].name))
+            return (enum option_id)id;
+    }
+    refuse_unknown(word);
+}
+
+static void read_arguments(int argc, char **argv, struct options *options) {
+    struct option longs[OPTION_COUNT + 1] = {{0}};
+    char letters[2 * OPTION_COUNT + 3] = "-:", *end = letters + 2;
+    for (int id = 0; id < OPTION_COUNT; id++) {
+        const struct option_row *row = &option_table[id];
+        longs[id] = (struct option){row->name, row->value ? required_argument : no_argument, NULL, LONG_OPTION + id};
+        if (row->letter)
+            *end++ = row->letter;
+        if (row->letter && row->value)
+            *end++ = ':';
+    }
+    while (optind < argc) {
+        const char *word = argv[optind];
+        const int code = getopt_long(argc, argv, letters, longs, NULL);
+        if (code == -1)
+            break;
+        if (code == 1)
+            add_word(&options->inputs, optarg);
+        else if (code == ':')
+            take_option(options, option_of(optopt, word), "");
+        else
+            take_option(options, option_of(code, word), optarg);
+    }
+    while (optind < argc)
+        add_word(&options->inputs, argv[optind++]);
+}
+
+static void warn_if_idle(const struct options *options, enum option_id id, bool applies, const char *to_what) {
+    if (options->given[id] && !applies)
+        say(LEVEL_WARNING, "--%s has no effect: it is for %s", option_table[id].name, to_what);
+}
+
+static void settle_format(struct options *options) {
+    rawdev_export_options *export = &options->export;
+    const char *ending = options->output && !is_folder(options->output) ? extension(options->output) : "";
+    rawdev_format by_name = RAWDEV_FORMAT_TIFF;
+    const bool named = format_by_extension(ending, &by_name);
+    if (!options->given[OPTION_FORMAT])
+        export->format = by_name;
+    if (is_raw_extension(ending))
+        refuse("the output '%s' has the name of a raw file; end it with .tif, .jpg or .png", options->output);
+    if (named ? export->format != by_name : *ending && !options->given[OPTION_FORMAT])
+        say(LEVEL_WARNING, "'%s' will hold a %s, whatever its extension says", options->output,
+            format_name(export->format));
+
+    const rawdev_depth depth = export->depth;
+    const bool tiff = export->format == RAWDEV_FORMAT_TIFF, jpeg = export->format == RAWDEV_FORMAT_JPEG;
+    if (options->view.stop_after && (!tiff || (depth != RAWDEV_DEPTH_DEFAULT && depth != RAWDEV_DEPTH_FLOAT)))
+        refuse("--stop-after writes a 32-bit float TIFF; ask for no other format or depth");
+    if (jpeg && depth > RAWDEV_DEPTH_8)
+        refuse("JPEG has 8 bits; leave out --depth, or write a TIFF");
+    if (!tiff && depth > RAWDEV_DEPTH_16)
+        refuse("PNG has 8 or 16 bits; write a TIFF for float samples");
+    warn_if_idle(options, OPTION_QUALITY, jpeg, "JPEG");
+    warn_if_idle(options, OPTION_COMPRESS, tiff, "TIFF");
+    warn_if_idle(options, OPTION_DITHER, jpeg || depth == RAWDEV_DEPTH_8, "8 bits");
+    if (!jpeg)
+        export->quality = 0;
+    if (!tiff)
+        export->compression = RAWDEV_COMPRESSION_NONE;
+    export->dither = options->given[OPTION_DITHER] && (jpeg || depth == RAWDEV_DEPTH_8);
+}
+
+void parse_options(int argc, char **argv, struct options *options) {
+    *options = (struct options){
+        .listing = OPTION_COUNT,
+        .shard = 1,
+        .shard_count = 1,
+        .context = {.size = sizeof options->context, .log = console_log},
+        .view = RAWDEV_INIT(rawdev_view),
+        .export = RAWDEV_INIT(rawdev_export_options),
+    };
+    read_arguments(argc, argv, options);
+    const bool *given = options->given;
+    console_set_level(given[OPTION_QUIET] ? LEVEL_ERROR : given[OPTION_VERBOSE] ? LEVEL_DEBUG : LEVEL_INFO);
+    if (options->listing == OPTION_HELP || options->listing == OPTION_VERSION)
+        return;
+    if (given[OPTION_FORCE] && given[OPTION_SKIP_EXISTING])
+        refuse("--force and --skip-existing contradict each other; give one");
+    const char *device = getenv("RAWDEV_DEVICE");
+    if (!given[OPTION_DEVICE] && device && *device)
+        options->context.device = device_name("RAWDEV_DEVICE", device);
+    options->export.overwrite = given[OPTION_FORCE];
+    options->view.no_fuse = given[OPTION_NO_FUSE];
+    options->view.time_kernels = given[OPTION_VERBOSE];
+    settle_format(options);
+}

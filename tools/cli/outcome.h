@@ -1,0 +1,19 @@
+/* What became of one input, for people and as JSON. */
+#pragma once
+
+#include "inputs.h"
+
+struct outcome {
+    const struct input *input;
+    rawdev_status status;
+    bool skipped;
+    char *error;
+    double decode_ms;
+    const rawdev_renderer *renderer; /* NULL if the input did not get that far */
+    const char *device;
+};
+
+/* One line, to free. */
+char *outcome_json(const struct outcome *outcome, bool with_kernels);
+/* Its error, its warnings, and under -v its timings. */
+void say_outcome(const struct outcome *outcome);
