@@ -1,0 +1,6 @@
+/* The kernels that nearly every recipe uses. They form one program, because each program costs start-up time; any
+ * other file of passes is a program of its own, built when a plan first needs it. */
+#include "border.cl"
+#include "chain.cl"
+#include "demosaic.cl"
+#include "sharpen.cl"

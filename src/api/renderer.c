@@ -1,0 +1,84 @@
+/* Renderers and their reports. */
+#include "api/renderer.h"
+
+#include <stdlib.h>
+
+#include "api/sized.h"
+
+rawdev_status rawdev_renderer_new(rawdev_context *context, rawdev_renderer **renderer) {
+    if (renderer)
+        *renderer = NULL;
+    if (!context || !renderer)
+        return RAWDEV_ERROR_ARGUMENT;
+    *renderer = calloc(1, sizeof **renderer);
+    if (!*renderer)
+        return RAWDEV_ERROR_MEMORY;
+    (*renderer)->context = context;
+    return RAWDEV_OK;
+}
+
+rawdev_status rawdev_renderer_set_progress(rawdev_renderer *renderer, rawdev_progress_fn progress, void *user) {
+    if (!renderer)
+        return RAWDEV_ERROR_ARGUMENT;
+    renderer->progress = progress;
+    renderer->progress_user = user;
+    return RAWDEV_OK;
+}
+
+rawdev_status rawdev_renderer_cancel(rawdev_renderer *renderer) {
+    if (!renderer)
+        return RAWDEV_ERROR_ARGUMENT;
+    renderer->cancelled = true;
+    return RAWDEV_OK;
+}
+
+/* The index-th node that was launched and timed, or -1. The filling of borders, node 0, comes last. */
+static int timed_node(const rawdev_renderer *renderer, int index) {
+    if (!renderer->plan || !renderer->view.time_kernels)
+        return -1;
+    for (int i = 1; i <= renderer->plan->last + 1; i++) {
+        const int node = i % (renderer->plan->last + 1);
+        if (renderer->timing.nodes[node].launches && index-- == 0)
+            return node;
+    }
+    return -1;
+}
+
+rawdev_status rawdev_renderer_report(const rawdev_renderer *renderer, rawdev_report *report) {
+    if (!renderer)
+        return RAWDEV_ERROR_ARGUMENT;
+    rawdev_report filled = renderer->report;
+    filled.warning_count = renderer->warnings.count;
+    while (timed_node(renderer, filled.kernel_count) >= 0)
+        filled.kernel_count++;
+    return rd_sized_out(report, &filled, sizeof filled) ? RAWDEV_OK : RAWDEV_ERROR_ARGUMENT;
+}
+
+const char *rawdev_renderer_warning(const rawdev_renderer *renderer, int index) {
+    return renderer && index >= 0 && index < renderer->warnings.count ? renderer->warnings.text[index] : NULL;
+}
+
+rawdev_status rawdev_renderer_kernel_time(const rawdev_renderer *renderer, int index, rawdev_kernel_time *time) {
+    const int node = renderer && index >= 0 ? timed_node(renderer, index) : -1;
+    if (node < 0)
+        return RAWDEV_ERROR_ARGUMENT;
+    const struct rd_node_time *measured = &renderer->timing.nodes[node];
+    const rawdev_kernel_time filled = {.name = node ? renderer->plan->nodes[node].label : "fill_border",
+                                       .launches = measured->launches,
+                                       .ms = measured->ms,
+                                       .bytes = measured->bytes};
+    return rd_sized_out(time, &filled, sizeof filled) ? RAWDEV_OK : RAWDEV_ERROR_ARGUMENT;
+}
+
+const char *rawdev_renderer_error(const rawdev_renderer *renderer) {
+    return renderer ? renderer->error.message : "";
+}
+
+void rawdev_renderer_free(rawdev_renderer *renderer) {
+    if (!renderer)
+        return;
+    rd_executor_free(renderer->executor);
+    rd_plan_free(renderer->plan);
+    rd_text_free(&renderer->explanation);
+    free(renderer);
+}

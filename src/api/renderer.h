@@ -1,0 +1,33 @@
+/* The inside of a renderer, and the steps that rendering and exporting share. */
+#pragma once
+
+#include "api/context.h"
+#include "pipe/executor.h"
+
+struct rawdev_renderer {
+    rawdev_context *context;
+    struct rd_executor *executor;
+    rawdev_progress_fn progress;
+    void *progress_user;
+    atomic_bool cancelled;
+
+    /* Of the latest call. */
+    rawdev_view view;
+    struct rd_plan *plan;
+    struct rd_schedule schedule;
+    struct rd_timing timing;
+    rawdev_report report;
+    struct rd_warnings warnings;
+    struct rd_text explanation;
+    struct rd_error error;
+};
+
+/* Forgets the call before, checks the arguments, and copies the view. */
+rawdev_status rd_renderer_begin(rawdev_renderer *renderer, const rawdev_image *image, const rawdev_recipe *recipe,
+                                const rawdev_view *view);
+rawdev_status rd_renderer_plan(rawdev_renderer *renderer, const rawdev_image *image, const rawdev_recipe *recipe,
+                               struct rd_pixel_format format);
+/* Starts the context, and fits the plan to its device. */
+rawdev_status rd_renderer_schedule(rawdev_renderer *renderer);
+/* Runs the scheduled plan. `delivery` says only where the pixels go. */
+rawdev_status rd_renderer_run(rawdev_renderer *renderer, struct rd_delivery delivery);

@@ -1,0 +1,84 @@
+/* Device memory: buffers, and the texture of look-up tables. */
+#include <stdlib.h>
+
+#include "cl/queue_state.h"
+
+enum { TEXEL_BYTES = 16, TABLE_ROW_BYTES = TABLE_ROW_TEXELS * TEXEL_BYTES };
+
+static rawdev_status reserve(struct rd_device *device, struct rd_buffer **buffer, size_t bytes, bool as_texture,
+                             struct rd_error *error) {
+    if (*buffer && (*buffer)->bytes >= bytes)
+        return RAWDEV_OK;
+    rd_buffer_free(*buffer);
+    *buffer = NULL;
+    struct rd_buffer *made = malloc(sizeof *made);
+    if (!made)
+        return rd_fail_memory(error);
+    cl_int code;
+    *made = (struct rd_buffer){.device = device, .bytes = bytes};
+    if (as_texture) {
+        const cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE2D,
+                                     .image_width = TABLE_ROW_TEXELS,
+                                     .image_height = (bytes + TABLE_ROW_BYTES - 1) / TABLE_ROW_BYTES};
+        made->memory =
+            clCreateImage(device->context, CL_MEM_READ_ONLY, &(cl_image_format){CL_RGBA, CL_FLOAT}, &shape, NULL, &code);
+    } else {
+        /* PoCL would otherwise allocate at the first launch, where it cannot report a failure. */
+        const cl_mem_flags at_once = device->facts.shares_host_memory ? CL_MEM_ALLOC_HOST_PTR : 0;
+        made->memory = clCreateBuffer(device->context, CL_MEM_READ_WRITE | at_once, bytes, NULL, &code);
+    }
+    if (!made->memory) {
+        free(made);
+        return rd_cl_check(code, "allocating a buffer", error);
+    }
+    device->buffer_count++;
+    *buffer = made;
+    return RAWDEV_OK;
+}
+
+rawdev_status rd_buffer_reserve(struct rd_device *device, struct rd_buffer **buffer, size_t bytes,
+                                struct rd_error *error) {
+    return reserve(device, buffer, bytes, false, error);
+}
+
+void rd_buffer_free(struct rd_buffer *buffer) {
+    if (!buffer)
+        return;
+    clReleaseMemObject(buffer->memory);
+    buffer->device->buffer_count--;
+    free(buffer);
+}
+
+static cl_int write_texture(struct rd_queue *queue, cl_mem texture, const char *texels, size_t bytes) {
+    const size_t rows = bytes / TABLE_ROW_BYTES, rest = bytes % TABLE_ROW_BYTES / TEXEL_BYTES;
+    cl_int code = CL_SUCCESS;
+    if (rows)
+        code = clEnqueueWriteImage(queue->handle, texture, CL_FALSE, (size_t[]){0, 0, 0},
+                                   (size_t[]){TABLE_ROW_TEXELS, rows, 1}, 0, 0, texels, 0, NULL, NULL);
+    if (rest && code == CL_SUCCESS)
+        code = clEnqueueWriteImage(queue->handle, texture, CL_FALSE, (size_t[]){0, rows, 0}, (size_t[]){rest, 1, 1}, 0,
+                                   0, texels + rows * TABLE_ROW_BYTES, 0, NULL, NULL);
+    return code;
+}
+
+rawdev_status rd_queue_set_constants(struct rd_queue *queue, struct rd_constants *constants, const void *data,
+                                     size_t data_bytes, const void *tables, size_t tables_bytes,
+                                     struct rd_error *error) {
+    const bool textures = queue->device->facts.style.textures;
+    RD_TRY(reserve(queue->device, &constants->data, data_bytes, false, error));
+    RD_TRY(reserve(queue->device, &constants->tables, tables_bytes, textures, error));
+    cl_int code =
+        clEnqueueWriteBuffer(queue->handle, constants->data->memory, CL_FALSE, 0, data_bytes, data, 0, NULL, NULL);
+    if (code == CL_SUCCESS)
+        code = textures ? write_texture(queue, constants->tables->memory, tables, tables_bytes)
+                        : clEnqueueWriteBuffer(queue->handle, constants->tables->memory, CL_FALSE, 0, tables_bytes,
+                                               tables, 0, NULL, NULL);
+    RD_TRY(rd_queue_finish(queue, error));
+    return rd_cl_check(code, "sending the look-up tables", error);
+}
+
+void rd_constants_free(struct rd_constants *constants) {
+    rd_buffer_free(constants->data);
+    rd_buffer_free(constants->tables);
+    *constants = (struct rd_constants){0};
+}

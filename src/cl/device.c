@@ -1,0 +1,201 @@
+/* Finding, choosing and opening devices. */
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/numbers.h"
+#include "base/text.h"
+#include "cl/internal.h"
+
+enum { MAX_DEVICES = 64, MAX_PLATFORMS = 16 };
+
+struct device_list {
+    cl_device_id ids[MAX_DEVICES];
+    int count, platform_count;
+};
+
+/* Drivers initialise here, and not all of them can do so on two threads at once. */
+static pthread_mutex_t discovery_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static struct device_list list_devices(void) {
+    struct device_list list = {0};
+    cl_platform_id platforms[MAX_PLATFORMS];
+    cl_uint platform_count = 0;
+    pthread_mutex_lock(&discovery_lock);
+    if (clGetPlatformIDs(MAX_PLATFORMS, platforms, &platform_count) == CL_SUCCESS)
+        list.platform_count = rd_min((int)platform_count, MAX_PLATFORMS);
+    for (int i = 0; i < list.platform_count && list.count < MAX_DEVICES; i++) {
+        cl_uint found = 0;
+        if (clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, MAX_DEVICES - list.count, list.ids + list.count, &found) ==
+            CL_SUCCESS)
+            list.count = rd_min(list.count + (int)found, MAX_DEVICES);
+    }
+    pthread_mutex_unlock(&discovery_lock);
+    return list;
+}
+
+/* Any of the integer, boolean and bit-field properties; 0 if the driver will not say. */
+static uint64_t device_number(cl_device_id id, cl_device_info property) {
+    union {
+        cl_uint narrow;
+        cl_ulong wide;
+    } value = {.wide = 0};
+    size_t size = 0;
+    clGetDeviceInfo(id, property, sizeof value, &value, &size);
+    return size == sizeof value.narrow ? value.narrow : value.wide;
+}
+
+static void describe(cl_device_id id, rawdev_device_info *info) {
+    *info = (rawdev_device_info)RAWDEV_INIT(rawdev_device_info);
+    char name[1024] = "", driver[1024] = "", platform_name[1024] = "";
+    cl_platform_id platform = NULL;
+    clGetDeviceInfo(id, CL_DEVICE_NAME, sizeof name, name, NULL);
+    clGetDeviceInfo(id, CL_DRIVER_VERSION, sizeof driver, driver, NULL);
+    clGetDeviceInfo(id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL);
+    clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof platform_name, platform_name, NULL);
+    rd_format(info->name, sizeof info->name, "%s", name);
+    rd_format(info->driver, sizeof info->driver, "%s", driver);
+    rd_format(info->platform, sizeof info->platform, "%s", platform_name);
+    const uint64_t type = device_number(id, CL_DEVICE_TYPE);
+    info->is_gpu = (type & CL_DEVICE_TYPE_GPU) && !(type & CL_DEVICE_TYPE_CPU);
+    info->compute_units = (int)device_number(id, CL_DEVICE_MAX_COMPUTE_UNITS);
+    info->memory_bytes = device_number(id, CL_DEVICE_GLOBAL_MEM_SIZE);
+}
+
+int rd_device_count(void) {
+    return list_devices().count;
+}
+
+bool rd_device_describe(int index, rawdev_device_info *info) {
+    const struct device_list list = list_devices();
+    if (index < 0 || index >= list.count)
+        return false;
+    describe(list.ids[index], info);
+    return true;
+}
+
+static bool is_index(const char *selector) {
+    const size_t digits = strspn(selector, "0123456789");
+    return digits > 0 && digits < 6 && !selector[digits];
+}
+
+bool rd_selector_valid(const char *selector) {
+    return !strcmp(selector, "auto") || !strcmp(selector, "cpu") || !strcmp(selector, "gpu") || is_index(selector);
+}
+
+/* Higher is better; 0 does not match. A GPU with memory of its own beats one without. */
+static int preference(const char *selector, cl_device_id id, int index) {
+    if (is_index(selector))
+        return strtol(selector, NULL, 10) == index;
+    rawdev_device_info info;
+    describe(id, &info);
+    if (!device_number(id, CL_DEVICE_AVAILABLE) || !device_number(id, CL_DEVICE_COMPILER_AVAILABLE) ||
+        !strcmp(selector, info.is_gpu ? "cpu" : "gpu"))
+        return 0;
+    return !info.is_gpu ? 1 : device_number(id, CL_DEVICE_HOST_UNIFIED_MEMORY) ? 2 : 3;
+}
+
+static rawdev_status choose(const char *selector, cl_device_id *chosen, struct rd_error *error) {
+    const struct device_list list = list_devices();
+    if (list.platform_count == 0)
+        return rd_fail(error, RAWDEV_ERROR_NO_DEVICE,
+                       "no OpenCL driver is installed; for the CPU, install PoCL (Debian: pocl-opencl-icd)");
+    if (list.count == 0)
+        return rd_fail(error, RAWDEV_ERROR_NO_DEVICE,
+                       "the OpenCL driver offers no device; PoCL does that when it cannot create its cache folder, so "
+                       "set POCL_CACHE_DIR to a writable one");
+    int best = 0;
+    for (int i = 0; i < list.count; i++) {
+        const int score = preference(selector, list.ids[i], i);
+        if (score > best) {
+            best = score;
+            *chosen = list.ids[i];
+        }
+    }
+    if (best == 0)
+        return rd_fail(error, RAWDEV_ERROR_NO_DEVICE, "no OpenCL device matches '%s' among the %d installed", selector,
+                       list.count);
+    return RAWDEV_OK;
+}
+
+static bool linker_on_path(void) {
+    const char *path = getenv("PATH");
+    while (path && *path) {
+        const size_t length = strcspn(path, ":");
+        char candidate[4096];
+        rd_format(candidate, sizeof candidate, "%.*s/ld", (int)length, path);
+        if (access(candidate, X_OK) == 0)
+            return true;
+        path += length + (path[length] == ':');
+    }
+    return false;
+}
+
+static void gather_facts(struct rd_device *device, struct rd_style style) {
+    struct rd_device_facts *facts = &device->facts;
+    describe(device->id, &facts->info);
+    device->is_pocl = strstr(facts->info.platform, "Portable Computing Language") != NULL;
+    facts->max_buffer_bytes = device_number(device->id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+    if (style.vector_width)
+        facts->style = style;
+    else if (facts->info.is_gpu)
+        facts->style = (struct rd_style){1, device_number(device->id, CL_DEVICE_IMAGE_SUPPORT) != 0};
+    else
+        facts->style.vector_width = device_number(device->id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT) >= 16 ? 16 : 8;
+    /* A CPU in a GPU's style also takes its transfers, so that they are tested without one. */
+    facts->shares_host_memory = !facts->info.is_gpu && facts->style.vector_width > 1;
+}
+
+static rawdev_status open_device(struct rd_device *device, const struct rd_device_options *options,
+                                 struct rd_error *error) {
+    RD_TRY(choose(options->selector, &device->id, error));
+    gather_facts(device, options->style);
+    /* Without it, PoCL aborts the process at the first launch. */
+    if (device->is_pocl && !device->facts.info.is_gpu && !linker_on_path())
+        return rd_fail(error, RAWDEV_ERROR_NO_DEVICE,
+                       "PoCL needs the linker 'ld', which is not on PATH; install binutils or add its folder to PATH");
+    device->points = strdup(options->points);
+    if (!device->points)
+        return rd_fail_memory(error);
+    cl_int code;
+    device->context = clCreateContext(NULL, 1, &device->id, NULL, NULL, &code);
+    if (rd_cl_check(code, "opening the device", error) != RAWDEV_OK)
+        return rd_fail(error, RAWDEV_ERROR_NO_DEVICE, "%s: %s", device->facts.info.name, error->message);
+    return RAWDEV_OK;
+}
+
+rawdev_status rd_device_open(const struct rd_device_options *options, struct rd_device **device,
+                             struct rd_error *error) {
+    struct rd_device *opened = calloc(1, sizeof *opened);
+    if (!opened)
+        return rd_fail_memory(error);
+    pthread_mutex_init(&opened->lock, NULL);
+    opened->logger = options->logger;
+    const rawdev_status status = open_device(opened, options, error);
+    if (status != RAWDEV_OK) {
+        rd_device_close(opened);
+        return status;
+    }
+    *device = opened;
+    return RAWDEV_OK;
+}
+
+const struct rd_device_facts *rd_device_facts(const struct rd_device *device) {
+    return &device->facts;
+}
+
+int rd_device_buffer_count(const struct rd_device *device) {
+    return device->buffer_count;
+}
+
+void rd_device_close(struct rd_device *device) {
+    if (!device)
+        return;
+    for (int i = 0; i < device->program_count; i++)
+        clReleaseProgram(device->programs[i].handle);
+    if (device->context)
+        clReleaseContext(device->context);
+    pthread_mutex_destroy(&device->lock);
+    free(device->points);
+    free(device);
+}

@@ -1,0 +1,42 @@
+/* An OpenCL device with its programs. Any number of threads may share one. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/log.h"
+
+/* How kernels are built. */
+struct rd_style {
+    int vector_width; /* 1, 8 or 16; 0 leaves the whole style to the device */
+    bool textures;    /* look-up tables in a texture, else a buffer */
+};
+
+struct rd_device_facts {
+    rawdev_device_info info;
+    struct rd_style style;
+    bool shares_host_memory;
+    size_t max_buffer_bytes;
+};
+
+struct rd_device_options {
+    const char *selector; /* as rawdev_context_options has it */
+    struct rd_style style;
+    const char *points; /* the text that `#include "points"` stands for; copied */
+    struct rd_logger logger;
+};
+
+struct rd_device;
+
+int rd_device_count(void);
+bool rd_device_describe(int index, rawdev_device_info *info);
+bool rd_selector_valid(const char *selector);
+
+rawdev_status rd_device_open(const struct rd_device_options *options, struct rd_device **device,
+                             struct rd_error *error);
+const struct rd_device_facts *rd_device_facts(const struct rd_device *device);
+/* Compiles or loads a kernel, so that launching it takes no more than its work. NULL is every kernel. */
+rawdev_status rd_device_prepare(struct rd_device *device, const char *kernel, struct rd_error *error);
+/* How many kernels are ready, and how many buffers exist. */
+int rd_device_kernel_count(struct rd_device *device);
+int rd_device_buffer_count(const struct rd_device *device);
+void rd_device_close(struct rd_device *device);

@@ -1,0 +1,50 @@
+/* What the files of src/cl share. Nothing outside includes this. */
+#pragma once
+
+#include <CL/cl.h>
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "cl/device.h"
+#include "cl/queue.h"
+
+enum { RD_MAX_PROGRAMS = 64, RD_MAX_KERNELS = 256 };
+
+struct rd_program {
+    const char *file;
+    cl_program handle;
+};
+
+struct rd_ready_kernel {
+    char name[64];
+    cl_program program;
+};
+
+struct rd_device {
+    cl_device_id id;
+    cl_context context;
+    struct rd_device_facts facts;
+    bool is_pocl;
+    struct rd_logger logger;
+    char *points;
+    atomic_int buffer_count;
+
+    pthread_mutex_t lock; /* for the rest */
+    struct rd_program programs[RD_MAX_PROGRAMS];
+    int program_count;
+    struct rd_ready_kernel kernels[RD_MAX_KERNELS];
+    int kernel_count;
+};
+
+struct rd_buffer {
+    struct rd_device *device;
+    cl_mem memory;
+    size_t bytes;
+};
+
+/* RAWDEV_OK for CL_SUCCESS; else an error that names the code and what was being done. */
+rawdev_status rd_cl_check(cl_int code, const char *doing, struct rd_error *error);
+/* The program of a prepared kernel, or NULL. */
+cl_program rd_device_program(struct rd_device *device, const char *kernel);
+cl_int rd_enqueue_launch(const struct rd_device *device, cl_command_queue queue, cl_kernel kernel,
+                         const struct rd_launch *launch, cl_event *event);

@@ -1,0 +1,95 @@
+/* Queues and kernel launches. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "cl/queue_state.h"
+
+rawdev_status rd_queue_new(struct rd_device *device, struct rd_queue **queue, struct rd_error *error) {
+    struct rd_queue *made = calloc(1, sizeof *made);
+    if (!made)
+        return rd_fail_memory(error);
+    cl_int code;
+    made->device = device;
+    made->handle = clCreateCommandQueue(device->context, device->id, CL_QUEUE_PROFILING_ENABLE, &code);
+    if (!made->handle) {
+        free(made);
+        return rd_cl_check(code, "creating a queue", error);
+    }
+    *queue = made;
+    return RAWDEV_OK;
+}
+
+cl_int rd_enqueue_launch(const struct rd_device *device, cl_command_queue queue, cl_kernel kernel,
+                         const struct rd_launch *launch, cl_event *event) {
+    const struct rd_buffer *const buffers[] = {launch->in[0], launch->in[1],          launch->in[2],
+                                               launch->in[3], launch->out,            launch->constants.data,
+                                               launch->constants.tables};
+    cl_int code = CL_SUCCESS;
+    cl_uint index = 0;
+    for (; index < sizeof buffers / sizeof buffers[0] && code == CL_SUCCESS; index++) {
+        cl_mem memory = buffers[index] ? buffers[index]->memory : NULL;
+        code = clSetKernelArg(kernel, index, sizeof(cl_mem), &memory);
+    }
+    if (code == CL_SUCCESS)
+        code = clSetKernelArg(kernel, index, sizeof launch->geometry, &launch->geometry);
+    if (code != CL_SUCCESS)
+        return code;
+    /* The group's size is fixed, because PoCL compiles anew for each. */
+    const bool by_rows = device->facts.style.vector_width > 1;
+    const size_t group[2] = {by_rows ? 1 : 32, by_rows ? 1 : 4};
+    const size_t items[2] = {by_rows || !launch->geometry.width ? 1 : launch->geometry.width, launch->geometry.height};
+    const size_t grid[2] = {(items[0] + group[0] - 1) / group[0] * group[0],
+                            (items[1] + group[1] - 1) / group[1] * group[1]};
+    return clEnqueueNDRangeKernel(queue, kernel, 2, NULL, grid, group, 0, NULL, event);
+}
+
+static rawdev_status find_kernel(struct rd_queue *queue, const char *name, cl_kernel *kernel, struct rd_error *error) {
+    for (int i = 0; i < queue->kernel_count; i++) {
+        *kernel = queue->kernels[i].handle;
+        if (!strcmp(queue->kernels[i].name, name))
+            return RAWDEV_OK;
+    }
+    cl_int code;
+    *kernel = clCreateKernel(rd_device_program(queue->device, name), name, &code);
+    RD_TRY(rd_cl_check(code, "creating a kernel", error));
+    queue->kernels[queue->kernel_count].name = name;
+    queue->kernels[queue->kernel_count++].handle = *kernel;
+    return RAWDEV_OK;
+}
+
+rawdev_status rd_queue_launch(struct rd_queue *queue, const struct rd_launch *launch, struct rd_error *error) {
+    cl_kernel kernel;
+    RD_TRY(find_kernel(queue, launch->kernel, &kernel, error));
+    if (queue->timed_count == RD_MAX_TIMED)
+        RD_TRY(rd_queue_finish(queue, error));
+    cl_event *event = launch->ms ? &queue->timed[queue->timed_count].event : NULL;
+    RD_TRY(rd_cl_check(rd_enqueue_launch(queue->device, queue->handle, kernel, launch, event), "launching a kernel",
+                       error));
+    if (event)
+        queue->timed[queue->timed_count++].ms = launch->ms;
+    return RAWDEV_OK;
+}
+
+rawdev_status rd_queue_finish(struct rd_queue *queue, struct rd_error *error) {
+    const cl_int code = clFinish(queue->handle);
+    for (int i = 0; i < queue->timed_count; i++) {
+        cl_ulong start = 0, end = 0;
+        clGetEventProfilingInfo(queue->timed[i].event, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL);
+        clGetEventProfilingInfo(queue->timed[i].event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL);
+        *queue->timed[i].ms += (double)(end - start) * 1e-6;
+        clReleaseEvent(queue->timed[i].event);
+    }
+    queue->timed_count = 0;
+    queue->upload_used = 0;
+    return rd_cl_check(code, "running the kernels", error);
+}
+
+void rd_queue_free(struct rd_queue *queue) {
+    if (!queue)
+        return;
+    rd_queue_release_transfers(queue);
+    for (int i = 0; i < queue->kernel_count; i++)
+        clReleaseKernel(queue->kernels[i].handle);
+    clReleaseCommandQueue(queue->handle);
+    free(queue);
+}

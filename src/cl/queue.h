@@ -1,0 +1,56 @@
+/* Device memory, and in-order queues of work on it. A queue is for one thread at a time. */
+#pragma once
+
+#include "cl/device.h"
+#include "kernels/launch.cl"
+
+struct rd_buffer;
+struct rd_queue;
+
+/* Makes *buffer, which may be NULL, hold at least `bytes`. Growing it loses its contents. */
+rawdev_status rd_buffer_reserve(struct rd_device *device, struct rd_buffer **buffer, size_t bytes,
+                                struct rd_error *error);
+void rd_buffer_free(struct rd_buffer *buffer);
+
+/* What every kernel of a plan may read: uniforms and arrays, and look-up tables in the device's form. */
+struct rd_constants {
+    struct rd_buffer *data, *tables;
+};
+
+struct rd_launch {
+    const char *kernel; /* a prepared one */
+    const struct rd_buffer *in[MAX_INPUTS], *out;
+    struct rd_constants constants;
+    struct launch geometry;
+    double *ms; /* if not NULL, rd_queue_finish adds the kernel's time to it */
+};
+
+/* Rows in host memory. */
+struct rd_rows {
+    void *first;
+    size_t stride, bytes; /* from row to row, and of a row */
+    int count;
+};
+
+rawdev_status rd_queue_new(struct rd_device *device, struct rd_queue **queue, struct rd_error *error);
+rawdev_status rd_queue_launch(struct rd_queue *queue, const struct rd_launch *launch, struct rd_error *error);
+/* Waits for all the work, also after a failure. */
+rawdev_status rd_queue_finish(struct rd_queue *queue, struct rd_error *error);
+void rd_queue_free(struct rd_queue *queue);
+
+/* Replaces the contents of `constants`, which start zeroed, and waits. `tables_bytes` is a multiple of 16. */
+rawdev_status rd_queue_set_constants(struct rd_queue *queue, struct rd_constants *constants, const void *data,
+                                     size_t data_bytes, const void *tables, size_t tables_bytes,
+                                     struct rd_error *error);
+void rd_constants_free(struct rd_constants *constants);
+
+/* Copies rows to the start of a buffer, `stride` bytes apart. They must last until rd_queue_finish. */
+rawdev_status rd_queue_upload(struct rd_queue *queue, const void *first, size_t first_stride, size_t row_bytes,
+                              int count, struct rd_buffer *to, size_t stride, struct rd_error *error);
+
+/* A band of output. rd_queue_begin_band gives a buffer for kernels to fill, with its stride. rd_queue_end_band waits
+ * for them and leaves the result in `rows`. If rows->first is NULL, it is set to unpadded rows in the queue's own
+ * memory, which last until the next band begins. */
+rawdev_status rd_queue_begin_band(struct rd_queue *queue, const struct rd_rows *rows, const struct rd_buffer **band,
+                                  size_t *stride, struct rd_error *error);
+rawdev_status rd_queue_end_band(struct rd_queue *queue, struct rd_rows *rows, struct rd_error *error);

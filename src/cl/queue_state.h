@@ -1,0 +1,39 @@
+/* The inside of a queue, for queue.c and transfer.c. */
+#pragma once
+
+#include "cl/internal.h"
+
+enum { RD_MAX_TIMED = 256 };
+
+/* Host memory that the device can reach at full speed. */
+struct rd_staging {
+    cl_mem memory;
+    char *bytes;
+    size_t size;
+};
+
+struct rd_queue {
+    struct rd_device *device;
+    cl_command_queue handle;
+
+    /* Its own kernel objects, since their arguments are not thread-safe. */
+    struct {
+        const char *name;
+        cl_kernel handle;
+    } kernels[RD_MAX_KERNELS];
+    int kernel_count;
+
+    struct {
+        cl_event event;
+        double *ms;
+    } timed[RD_MAX_TIMED];
+    int timed_count;
+
+    struct rd_staging upload, download;
+    size_t upload_used; /* by copies that may be under way */
+    struct rd_buffer *band;
+    struct rd_buffer wrapped; /* the caller's memory, on a device that shares the host's */
+    void *mapped;             /* the band, there */
+};
+
+void rd_queue_release_transfers(struct rd_queue *queue);

@@ -1,0 +1,124 @@
+/* Pixels to and from the device. A CPU works in the host's memory. A GPU goes through pinned memory, which is several
+ * times as fast as handing it the caller's pages. */
+#include <string.h>
+
+#include "cl/queue_state.h"
+
+static void copy_rows(char *to, size_t to_stride, const char *from, size_t from_stride, size_t bytes, int count) {
+    if (to_stride == bytes && from_stride == bytes)
+        memcpy(to, from, bytes * count);
+    else
+        for (int row = 0; row < count; row++)
+            memcpy(to + row * to_stride, from + row * from_stride, bytes);
+}
+
+static void release_staging(struct rd_queue *queue, struct rd_staging *staging) {
+    if (staging->bytes) {
+        clEnqueueUnmapMemObject(queue->handle, staging->memory, staging->bytes, 0, NULL, NULL);
+        clFinish(queue->handle);
+    }
+    if (staging->memory)
+        clReleaseMemObject(staging->memory);
+    *staging = (struct rd_staging){0};
+}
+
+static rawdev_status reserve_staging(struct rd_queue *queue, struct rd_staging *staging, size_t size,
+                                     struct rd_error *error) {
+    if (staging->size >= size)
+        return RAWDEV_OK;
+    release_staging(queue, staging);
+    size += size / 16; /* the first strip has less halo than the next */
+    cl_int code;
+    staging->memory = clCreateBuffer(queue->device->context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, size, NULL, &code);
+    if (staging->memory)
+        staging->bytes = clEnqueueMapBuffer(queue->handle, staging->memory, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, size,
+                                            0, NULL, NULL, &code);
+    RD_TRY(rd_cl_check(code, "allocating pinned memory", error));
+    staging->size = size;
+    return RAWDEV_OK;
+}
+
+rawdev_status rd_queue_upload(struct rd_queue *queue, const void *first, size_t first_stride, size_t row_bytes,
+                              int count, struct rd_buffer *to, size_t stride, struct rd_error *error) {
+    if (queue->device->facts.shares_host_memory) {
+        const size_t origin[3] = {0};
+        return rd_cl_check(clEnqueueWriteBufferRect(queue->handle, to->memory, CL_FALSE, origin, origin,
+                                                    (size_t[]){row_bytes, count, 1}, stride, 0, first_stride, 0, first,
+                                                    0, NULL, NULL),
+                           "sending the samples", error);
+    }
+    const size_t size = stride * count;
+    if (queue->upload_used + size > queue->upload.size) {
+        RD_TRY(rd_queue_finish(queue, error));
+        RD_TRY(reserve_staging(queue, &queue->upload, size, error));
+    }
+    char *pinned = queue->upload.bytes + queue->upload_used;
+    queue->upload_used += size;
+    copy_rows(pinned, stride, first, first_stride, row_bytes, count);
+    return rd_cl_check(clEnqueueWriteBuffer(queue->handle, to->memory, CL_FALSE, 0, size, pinned, 0, NULL, NULL),
+                       "sending the samples", error);
+}
+
+static void unmap_band(struct rd_queue *queue) {
+    cl_mem memory = queue->wrapped.memory ? queue->wrapped.memory : queue->band ? queue->band->memory : NULL;
+    if (queue->mapped) {
+        clEnqueueUnmapMemObject(queue->handle, memory, queue->mapped, 0, NULL, NULL);
+        clFinish(queue->handle);
+    }
+    if (queue->wrapped.memory)
+        clReleaseMemObject(queue->wrapped.memory);
+    queue->wrapped.memory = NULL;
+    queue->mapped = NULL;
+}
+
+static size_t span(const struct rd_rows *rows) {
+    return rows->first ? (rows->count - 1) * rows->stride + rows->bytes : rows->count * rows->bytes;
+}
+
+rawdev_status rd_queue_begin_band(struct rd_queue *queue, const struct rd_rows *rows, const struct rd_buffer **band,
+                                  size_t *stride, struct rd_error *error) {
+    unmap_band(queue);
+    const struct rd_device_facts *facts = &queue->device->facts;
+    if (facts->shares_host_memory && rows->first) {
+        cl_int code;
+        queue->wrapped.memory = clCreateBuffer(queue->device->context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR,
+                                               span(rows), rows->first, &code);
+        *band = &queue->wrapped;
+        *stride = rows->stride;
+        return rd_cl_check(code, "using the caller's memory", error);
+    }
+    RD_TRY(rd_buffer_reserve(queue->device, &queue->band, rows->count * rows->bytes, error));
+    *band = queue->band;
+    *stride = rows->bytes;
+    return facts->shares_host_memory ? RAWDEV_OK
+                                     : reserve_staging(queue, &queue->download, rows->count * rows->bytes, error);
+}
+
+rawdev_status rd_queue_end_band(struct rd_queue *queue, struct rd_rows *rows, struct rd_error *error) {
+    const bool shared = queue->device->facts.shares_host_memory;
+    cl_int code;
+    if (shared)
+        queue->mapped = clEnqueueMapBuffer(queue->handle, rows->first ? queue->wrapped.memory : queue->band->memory,
+                                           CL_FALSE, CL_MAP_READ, 0, span(rows), 0, NULL, NULL, &code);
+    else
+        code = clEnqueueReadBuffer(queue->handle, queue->band->memory, CL_FALSE, 0, rows->count * rows->bytes,
+                                   queue->download.bytes, 0, NULL, NULL);
+    RD_TRY(rd_queue_finish(queue, error));
+    RD_TRY(rd_cl_check(code, "reading the result", error));
+    if (!rows->first) {
+        rows->first = shared ? queue->mapped : queue->download.bytes;
+        rows->stride = rows->bytes;
+    } else if (shared) {
+        unmap_band(queue);
+    } else {
+        copy_rows(rows->first, rows->stride, queue->download.bytes, rows->bytes, rows->bytes, rows->count);
+    }
+    return RAWDEV_OK;
+}
+
+void rd_queue_release_transfers(struct rd_queue *queue) {
+    unmap_band(queue);
+    release_staging(queue, &queue->upload);
+    release_staging(queue, &queue->download);
+    rd_buffer_free(queue->band);
+}

@@ -1,0 +1,192 @@
+#include "pipe/schedule.h"
+
+#include <math.h>
+#include <string.h>
+
+struct scheduler {
+    const struct rd_plan *plan;
+    const struct rd_machine *machine;
+    const bool *resident;
+    size_t budget; /* what the resident images leave */
+};
+
+/* What a tiling of a phase comes to. */
+struct survey {
+    size_t node_bytes[RD_MAX_NODES]; /* the most that any tile needs */
+    struct rd_rect asked[RD_MAX_NODES];
+    double cost;
+};
+
+static void survey_tile(const struct scheduler *s, const struct rd_phase *phase, struct rd_rect tile,
+                        struct survey *survey) {
+    struct rd_need needs[RD_MAX_NODES];
+    rd_tile_needs(s->plan, s->resident, phase->target, tile, needs);
+    for (int i = RD_SOURCE_NODE; i <= phase->target; i++) {
+        const struct rd_rect computed = needs[i].computed;
+        survey->asked[i] = rd_rect_union(survey->asked[i], needs[i].held);
+        if (rd_rect_empty(computed))
+            continue;
+        struct placement at;
+        const size_t bytes = i == phase->target ? 0 : rd_place(s->plan, i, needs[i], &at);
+        if (bytes > survey->node_bytes[i])
+            survey->node_bytes[i] = bytes;
+        const double row = (double)computed.width * (double)rd_node_pixel_bytes(s->plan, i) + s->machine->row_bytes;
+        survey->cost += row * computed.height + s->machine->launch_bytes;
+    }
+}
+
+static int last_reader(const struct rd_plan *plan, const struct survey *survey, int node, int target) {
+    for (int reader = target; reader > node; reader--)
+        for (int k = 0; k < MAX_INPUTS; k++)
+            if (plan->nodes[reader].pass.inputs[k].image == node && (reader == target || survey->node_bytes[reader]))
+                return reader;
+    return node;
+}
+
+/* A buffer passes to another node after its last reader. Returns one worker's bytes; SIZE_MAX if they cannot be had. */
+static size_t assign_slots(const struct scheduler *s, const struct survey *survey, struct rd_phase *phase) {
+    int busy_until[RD_MAX_SLOTS] = {0};
+    memset(phase->slot_bytes, 0, sizeof phase->slot_bytes);
+    for (int i = RD_SOURCE_NODE; i < phase->target; i++) {
+        const size_t bytes = survey->node_bytes[i];
+        if (!bytes)
+            continue;
+        int best = -1;
+        for (int slot = 0; slot < RD_MAX_SLOTS; slot++) {
+            const size_t size = phase->slot_bytes[slot], best_size = best < 0 ? 0 : phase->slot_bytes[best];
+            /* The smallest that fits, else the largest. */
+            const bool better = best_size >= bytes ? size >= bytes && size < best_size : size > best_size;
+            if (busy_until[slot] < i && (best < 0 || better))
+                best = slot;
+        }
+        if (best < 0 || bytes > s->machine->max_buffer)
+            return SIZE_MAX;
+        phase->slot[i] = (unsigned char)best;
+        busy_until[best] = last_reader(s->plan, survey, i, phase->target);
+        if (bytes > phase->slot_bytes[best])
+            phase->slot_bytes[best] = bytes;
+    }
+    size_t total = 0;
+    for (int slot = 0; slot < RD_MAX_SLOTS; slot++)
+        total += phase->slot_bytes[slot];
+    return total;
+}
+
+/* Gives the phase tiles of about this size, and surveys every one or a diagonal sample. Returns its bytes. */
+static size_t try_tiling(const struct scheduler *s, struct rd_phase *phase, int width, int height, bool every_tile,
+                         struct survey *survey) {
+    const struct rd_pass *pass = &s->plan->nodes[phase->target].pass;
+    const struct rd_rect area = phase->area.computed;
+    const bool is_output = phase->target == s->plan->last;
+    phase->tile_width = rd_min(rd_ceil_div(width, pass->cell_width) * pass->cell_width, area.width);
+    phase->tile_height = rd_min(rd_ceil_div(height, pass->cell_height) * pass->cell_height, area.height);
+    phase->band_bytes = is_output ? (size_t)area.width * phase->tile_height * rd_pixel_bytes(s->plan) : 0;
+    const int bands = rd_phase_bands(phase), columns = rd_phase_columns(phase);
+    const int workers = is_output ? s->machine->workers : 1;
+    phase->workers = rd_min(workers, bands);
+
+    memset(survey, 0, sizeof *survey);
+    const int count = every_tile ? bands * columns : 2;
+    for (int i = 0; i < count; i++) {
+        const int band = every_tile ? i / columns : i * (bands - 1) / 2;
+        const int column = every_tile ? i % columns : i * (columns - 1) / 2;
+        survey_tile(s, phase, rd_phase_tile(phase, band, column), survey);
+    }
+    const size_t bytes = assign_slots(s, survey, phase);
+    if (bytes == SIZE_MAX || phase->band_bytes > s->machine->max_buffer)
+        return SIZE_MAX;
+    const double tiles = (double)area.height / phase->tile_height * area.width / phase->tile_width;
+    const double spill = fmax(1, (double)(bytes + phase->band_bytes / 2) / (double)s->machine->working_set);
+    /* Nothing overlaps the first band's way in and the last one's way out. */
+    const double idle = 1 + 0.5 * (workers - 1) / bands;
+    survey->cost *= tiles / count * sqrt(spill) * idle;
+    return (bytes + phase->band_bytes) * phase->workers;
+}
+
+/* The cheapest tiling whose sample fits `budget`. Failing that, `least` says how much the smallest takes. */
+static bool choose_tiling(const struct scheduler *s, const struct rd_phase *phase, size_t budget, int chosen[2],
+                          size_t *least) {
+    const struct rd_rect area = phase->area.computed;
+    struct rd_phase trial = *phase;
+    struct survey survey;
+    double best = INFINITY;
+    for (int columns = 1; columns == 1 || area.width / columns >= 16; columns += (columns + 1) / 2) {
+        for (int bands = 1; bands <= area.height; bands += (bands + 1) / 2) {
+            const int width = rd_ceil_div(rd_ceil_div(area.width, columns), 16) * 16;
+            const int height = rd_ceil_div(rd_ceil_div(area.height, bands), 2) * 2;
+            const size_t bytes = try_tiling(s, &trial, width, height, false, &survey);
+            if (bytes < *least)
+                *least = bytes;
+            if (bytes <= budget && survey.cost < best) {
+                best = survey.cost;
+                chosen[0] = width;
+                chosen[1] = height;
+            } else if (bytes <= budget && survey.cost > 2 * best && bytes < s->machine->working_set) {
+                break; /* smaller tiles only get worse */
+            }
+        }
+    }
+    return isfinite(best);
+}
+
+static rawdev_status tile_phase(const struct scheduler *s, struct rd_phase *phase, struct survey *survey, size_t *bytes,
+                                struct rd_error *error) {
+    int size[2] = {s->machine->tile, s->machine->tile};
+    if (size[0] && (*bytes = try_tiling(s, phase, size[0], size[1], true, survey)) <= s->budget)
+        return RAWDEV_OK;
+    size_t least = SIZE_MAX;
+    /* Under a warp, some tiles need more than the sample shows. */
+    for (size_t budget = s->budget; choose_tiling(s, phase, budget, size, &least); budget -= budget / 8 + 1)
+        if ((*bytes = try_tiling(s, phase, size[0], size[1], true, survey)) <= s->budget)
+            return RAWDEV_OK;
+    const size_t resident = s->machine->budget - s->budget;
+    return rd_fail(error, RAWDEV_ERROR_LIMIT, "the memory budget of %zu MiB is too small: this recipe needs about %zu MiB",
+                   s->machine->budget >> 20, (least >> 20) + (least >> 22) + (resident >> 20) + 2);
+}
+
+/* The resident images' bytes for the whole region at once, to set aside before tiles are chosen. */
+static size_t resident_estimate(const struct rd_plan *plan, const bool *resident) {
+    static const bool none[RD_MAX_NODES];
+    struct rd_need needs[RD_MAX_NODES];
+    rd_tile_needs(plan, none, plan->last, plan->region, needs);
+    size_t bytes = 0;
+    struct placement at;
+    for (int i = RD_SOURCE_NODE; i < plan->last; i++)
+        if (resident[i] && !rd_rect_empty(needs[i].held))
+            bytes += rd_place(plan, i, needs[i], &at);
+    return bytes;
+}
+
+rawdev_status rd_schedule_plan(const struct rd_plan *plan, const struct rd_machine *machine,
+                               struct rd_schedule *schedule, struct rd_error *error) {
+    for (int i = 0; i <= plan->last; i++)
+        schedule->resident[i] = plan->nodes[i].pass.whole;
+    const size_t kept = resident_estimate(plan, schedule->resident) + plan->data.length + plan->tables.length;
+    if (kept >= machine->budget)
+        return rd_fail(error, RAWDEV_ERROR_LIMIT,
+                       "the memory budget of %zu MiB is too small: this recipe needs more than %zu MiB",
+                       machine->budget >> 20, (kept >> 20) + 1);
+    const struct scheduler s = {plan, machine, schedule->resident, machine->budget - kept};
+
+    /* From the output backward, since a phase's tiles say how much of the resident images before it is needed. */
+    struct rd_rect asked[RD_MAX_NODES] = {0};
+    struct rd_phase *first = schedule->phases + RD_MAX_NODES;
+    asked[plan->last] = plan->region;
+    schedule->peak_bytes = 0;
+    for (int target = plan->last; target > RD_SOURCE_NODE; target--) {
+        if (rd_rect_empty(asked[target]))
+            continue;
+        *--first = (struct rd_phase){.target = target, .area = rd_node_need(&plan->nodes[target], asked[target])};
+        struct survey survey;
+        size_t bytes;
+        RD_TRY(tile_phase(&s, first, &survey, &bytes, error));
+        if (kept + bytes > schedule->peak_bytes)
+            schedule->peak_bytes = kept + bytes;
+        for (int i = RD_SOURCE_NODE; i < target; i++)
+            if (schedule->resident[i])
+                asked[i] = rd_rect_union(asked[i], survey.asked[i]);
+    }
+    schedule->phase_count = (int)(schedule->phases + RD_MAX_NODES - first);
+    memmove(schedule->phases, first, schedule->phase_count * sizeof *first);
+    return RAWDEV_OK;
+}
