@@ -2,5 +2,5 @@
  * other file of passes is a program of its own, built when a plan first needs it. */
 #include "border.cl"
 #include "chain.cl"
-#include "demosaic.cl"
+#include "demosaic_bayer.cl"
 #include "sharpen.cl"
