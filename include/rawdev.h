@@ -6,9 +6,9 @@
  *   recipe    the settings of every module
  *   renderer  runs a recipe on an image; holds one thread's working memory
  *
- * Ownership. Each `_new` has a `_free`, which accepts NULL. A context outlives its renderers. Strings and structs passed
- * in are not kept after the call unless a function says so. A returned string belongs to its object and lasts until the
- * next call that changes that object.
+ * Ownership. Each `_new` has a `_free`, which accepts NULL. A context outlives its renderers. Strings and structs
+ * passed in are not kept after the call unless a function says so. A returned string belongs to its object and lasts
+ * until the next call that changes that object.
  *
  * Threads. A context may be used from many threads at once. So may a decoded image, or a recipe, through `const`
  * pointers. Everything else is for one thread at a time, except rawdev_renderer_cancel.

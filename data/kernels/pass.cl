@@ -83,9 +83,9 @@ INLINE void store_alternating(image to, int plane, int x, int y, vfloat even, vf
         return;                                                                                                        \
     const int y = launch.y + (int)get_global_id(1), begin = launch.x + (int)get_global_id(0), end = begin + 1
 #else
-#define CLAIM_SPAN \
-    if (launch.width == 0) \
-        return; \
+#define CLAIM_SPAN                                                                                                     \
+    if (launch.width == 0)                                                                                             \
+        return;                                                                                                        \
     const int y = launch.y + (int)get_global_id(1), begin = launch.x, end = begin + launch.width
 #endif
 

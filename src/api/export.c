@@ -9,10 +9,12 @@ static rawdev_status prepare(rawdev_renderer *renderer, const rawdev_image *imag
                              const rawdev_export_options *given, rawdev_export_options *options) {
     struct rd_error *error = &renderer->error;
     if (!rd_sized_in(options, sizeof *options, given))
-        return rd_fail(error, RAWDEV_ERROR_ARGUMENT, "the export options have a bad size: set them up with RAWDEV_INIT");
+        return rd_fail(error, RAWDEV_ERROR_ARGUMENT,
+                       "the export options have a bad size: set them up with RAWDEV_INIT");
     if (renderer->view.stop_after) {
         if (options->format != RAWDEV_FORMAT_TIFF || (options->depth && options->depth != RAWDEV_DEPTH_FLOAT))
-            return rd_fail(error, RAWDEV_ERROR_ARGUMENT, "a module's buffer can be written only as a 32-bit float TIFF");
+            return rd_fail(error, RAWDEV_ERROR_ARGUMENT,
+                           "a module's buffer can be written only as a 32-bit float TIFF");
         options->depth = RAWDEV_DEPTH_FLOAT;
     }
     struct rd_pixel_format format = {.dither = options->dither != 0};

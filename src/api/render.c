@@ -88,9 +88,11 @@ static rawdev_status check_memory(const struct rd_plan *plan, rawdev_pixels *pix
     if (!pixels->stride)
         pixels->stride = row;
     if (pixels->stride < row || pixels->stride > INT_MAX)
-        return rd_fail(error, RAWDEV_ERROR_ARGUMENT, "the stride %zu does not suit rows of %zu bytes", pixels->stride, row);
+        return rd_fail(error, RAWDEV_ERROR_ARGUMENT, "the stride %zu does not suit rows of %zu bytes", pixels->stride,
+                       row);
     if (pixels->stride % sample || (uintptr_t)pixels->data % sample)
-        return rd_fail(error, RAWDEV_ERROR_ARGUMENT, "the memory and its stride must be multiples of %zu bytes", sample);
+        return rd_fail(error, RAWDEV_ERROR_ARGUMENT, "the memory and its stride must be multiples of %zu bytes",
+                       sample);
     const size_t needed = (plan->region.height - 1) * pixels->stride + row;
     if (pixels->length < needed)
         return rd_fail(error, RAWDEV_ERROR_ARGUMENT, "%dx%d pixels need %zu bytes, but the memory's length is %zu",

@@ -20,8 +20,8 @@ static rawdev_status reserve(struct rd_device *device, struct rd_buffer **buffer
         const cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE2D,
                                      .image_width = TABLE_ROW_TEXELS,
                                      .image_height = (bytes + TABLE_ROW_BYTES - 1) / TABLE_ROW_BYTES};
-        made->memory =
-            clCreateImage(device->context, CL_MEM_READ_ONLY, &(cl_image_format){CL_RGBA, CL_FLOAT}, &shape, NULL, &code);
+        made->memory = clCreateImage(device->context, CL_MEM_READ_ONLY, &(cl_image_format){CL_RGBA, CL_FLOAT}, &shape,
+                                     NULL, &code);
     } else {
         /* PoCL would otherwise allocate at the first launch, where it cannot report a failure. */
         const cl_mem_flags at_once = device->facts.shares_host_memory ? CL_MEM_ALLOC_HOST_PTR : 0;

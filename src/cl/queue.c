@@ -21,8 +21,8 @@ rawdev_status rd_queue_new(struct rd_device *device, struct rd_queue **queue, st
 
 cl_int rd_enqueue_launch(const struct rd_device *device, cl_command_queue queue, cl_kernel kernel,
                          const struct rd_launch *launch, cl_event *event) {
-    const struct rd_buffer *const buffers[] = {launch->in[0], launch->in[1],          launch->in[2],
-                                               launch->in[3], launch->out,            launch->constants.data,
+    const struct rd_buffer *const buffers[] = {launch->in[0],           launch->in[1], launch->in[2],
+                                               launch->in[3],           launch->out,   launch->constants.data,
                                                launch->constants.tables};
     cl_int code = CL_SUCCESS;
     cl_uint index = 0;

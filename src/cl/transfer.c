@@ -29,10 +29,11 @@ static rawdev_status reserve_staging(struct rd_queue *queue, struct rd_staging *
     release_staging(queue, staging);
     size += size / 16; /* the first strip has less halo than the next */
     cl_int code;
-    staging->memory = clCreateBuffer(queue->device->context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, size, NULL, &code);
+    staging->memory =
+        clCreateBuffer(queue->device->context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, size, NULL, &code);
     if (staging->memory)
-        staging->bytes = clEnqueueMapBuffer(queue->handle, staging->memory, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, size,
-                                            0, NULL, NULL, &code);
+        staging->bytes = clEnqueueMapBuffer(queue->handle, staging->memory, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                            size, 0, NULL, NULL, &code);
     RD_TRY(rd_cl_check(code, "allocating pinned memory", error));
     staging->size = size;
     return RAWDEV_OK;

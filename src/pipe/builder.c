@@ -147,8 +147,9 @@ static rawdev_status check_region(struct rd_builder *builder, struct rd_rect *re
         *region = (struct rd_rect){0, 0, width, height};
     if (rd_rect_empty(*region) || region->x < 0 || region->y < 0 || region->x > width - region->width ||
         region->y > height - region->height)
-        return rd_fail(builder->error, RAWDEV_ERROR_ARGUMENT, "the region %d,%d,%d,%d does not lie in the %dx%d picture",
-                       region->x, region->y, region->width, region->height, width, height);
+        return rd_fail(builder->error, RAWDEV_ERROR_ARGUMENT,
+                       "the region %d,%d,%d,%d does not lie in the %dx%d picture", region->x, region->y, region->width,
+                       region->height, width, height);
     return RAWDEV_OK;
 }
 

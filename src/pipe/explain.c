@@ -9,8 +9,9 @@ static void explain_phase(const struct rd_plan *plan, const struct rd_schedule *
                           struct rd_text *text) {
     const struct rd_rect area = phase->area.computed;
     const int bands = rd_phase_bands(phase), columns = rd_phase_columns(phase);
-    rd_text_printf(text, "%s: %dx%d at %d,%d in %d strips of %d rows", phase->target == plan->last ? "output" : "pre-pass",
-                   area.width, area.height, area.x, area.y, bands, phase->tile_height);
+    rd_text_printf(text, "%s: %dx%d at %d,%d in %d strips of %d rows",
+                   phase->target == plan->last ? "output" : "pre-pass", area.width, area.height, area.x, area.y, bands,
+                   phase->tile_height);
     if (columns > 1)
         rd_text_printf(text, ", each in %d tiles %d wide", columns, phase->tile_width);
     rd_text_printf(text, ", %d at a time\n  %3s  %-8s  %-15s  %-11s  %-7s  kernel\n", phase->workers, "#", "reads",

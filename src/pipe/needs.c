@@ -24,8 +24,9 @@ struct rd_need rd_node_need(const struct rd_node *node, struct rd_rect asked) {
         inside_span(&top, &bottom, pass->height, node->period_y);
     }
     const int across = pass->cell_width, down = pass->cell_height;
-    const struct rd_rect computed = rd_rect_between(rd_floor_div(left, across) * across, rd_floor_div(top, down) * down,
-                                                    rd_ceil_div(right, across) * across, rd_ceil_div(bottom, down) * down);
+    const struct rd_rect computed =
+        rd_rect_between(rd_floor_div(left, across) * across, rd_floor_div(top, down) * down,
+                        rd_ceil_div(right, across) * across, rd_ceil_div(bottom, down) * down);
     return (struct rd_need){rd_rect_union(asked, computed), computed};
 }
 

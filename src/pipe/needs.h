@@ -10,8 +10,8 @@ struct rd_need {
 
 /* Rounds a rectangle that is asked of a node out to whole cells, and to the pixels that its border repeats. */
 struct rd_need rd_node_need(const struct rd_node *node, struct rd_rect asked);
-/* Fills needs[1..target] for a tile of the target's `computed`. Nodes that are `resident` already hold their pixels: for
- * them `held` is what is asked, and nothing is computed. */
+/* Fills needs[1..target] for a tile of the target's `computed`. Nodes that are `resident` already hold their pixels:
+ * for them `held` is what is asked, and nothing is computed. */
 void rd_tile_needs(const struct rd_plan *plan, const bool *resident, int target, struct rd_rect tile,
                    struct rd_need *needs);
 

@@ -22,7 +22,8 @@ struct rd_pass {
     int width, height, planes; /* of the output; 0 is the stage's */
     /* Output pixels that one lane computes; 0 is 1. The kernel's (x, y) counts these cells. */
     int cell_width, cell_height;
-    /* A reader that reaches beyond the image gets the edge pixel repeated, or, with this, has the pass computed there. */
+    /* A reader that reaches beyond the image gets the edge pixel repeated, or, with this, has the pass computed there.
+     */
     bool unbounded;
     /* Computed in full before the strips that read it, and kept: for statistics and reduced images. It costs a run of
      * everything that it depends on. */

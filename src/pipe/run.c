@@ -26,7 +26,8 @@ static struct rd_rect permuted_footprint(const void *context, struct rd_rect r) 
     const struct permutation *m = context;
     const int last_x = r.x + r.width - 1, last_y = r.y + r.height - 1;
     const struct rd_rect first = {m->x0 + m->xx * r.x + m->xy * r.y, m->y0 + m->yx * r.x + m->yy * r.y, 1, 1};
-    const struct rd_rect last = {m->x0 + m->xx * last_x + m->xy * last_y, m->y0 + m->yx * last_x + m->yy * last_y, 1, 1};
+    const struct rd_rect last = {m->x0 + m->xx * last_x + m->xy * last_y, m->y0 + m->yx * last_x + m->yy * last_y, 1,
+                                 1};
     return rd_rect_union(first, last);
 }
 
@@ -45,7 +46,8 @@ struct shifted_input {
 
 static struct rd_rect shifted_footprint(const void *context, struct rd_rect r) {
     const struct shifted_input *shifted = context;
-    return rd_input_footprint(&shifted->input, (struct rd_rect){r.x + shifted->dx, r.y + shifted->dy, r.width, r.height});
+    return rd_input_footprint(&shifted->input,
+                              (struct rd_rect){r.x + shifted->dx, r.y + shifted->dy, r.width, r.height});
 }
 
 int rd_end_run(struct rd_builder *builder, enum chain_format format) {

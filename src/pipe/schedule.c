@@ -140,7 +140,8 @@ static rawdev_status tile_phase(const struct scheduler *s, struct rd_phase *phas
         if ((*bytes = try_tiling(s, phase, size[0], size[1], true, survey)) <= s->budget)
             return RAWDEV_OK;
     const size_t resident = s->machine->budget - s->budget;
-    return rd_fail(error, RAWDEV_ERROR_LIMIT, "the memory budget of %zu MiB is too small: this recipe needs about %zu MiB",
+    return rd_fail(error, RAWDEV_ERROR_LIMIT,
+                   "the memory budget of %zu MiB is too small: this recipe needs about %zu MiB",
                    s->machine->budget >> 20, (least >> 20) + (least >> 22) + (resident >> 20) + 2);
 }
 

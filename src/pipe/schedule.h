@@ -46,9 +46,9 @@ static inline int rd_phase_columns(const struct rd_phase *phase) {
 
 static inline struct rd_rect rd_phase_tile(const struct rd_phase *phase, int band, int column) {
     const struct rd_rect area = phase->area.computed;
-    return rd_rect_intersect(area, (struct rd_rect){area.x + column * phase->tile_width,
-                                                    area.y + band * phase->tile_height, phase->tile_width,
-                                                    phase->tile_height});
+    return rd_rect_intersect(area,
+                             (struct rd_rect){area.x + column * phase->tile_width, area.y + band * phase->tile_height,
+                                              phase->tile_width, phase->tile_height});
 }
 
 /* Appends the plan and its schedule, for people. */

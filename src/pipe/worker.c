@@ -66,7 +66,7 @@ static rawdev_status fill_border(struct rd_worker *worker, const struct rd_job *
     const struct rd_node *node = &job->plan->nodes[index];
     const struct placement at = stored.at;
     const bool sideways = at.x < 0 || at.x + at.width > node->pass.width;
-    const bool above = at.y < 0, below = at.y + at.height > node->pass.height;
+    const bool above = at.y<0, below = at.y + at.height> node->pass.height;
     if (node->pass.unbounded || !(sideways || above || below))
         return RAWDEV_OK;
     const int top = sideways || above ? at.y : node->pass.height, bottom = sideways || below ? at.y + at.height : 0;

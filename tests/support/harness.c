@@ -120,8 +120,10 @@ struct picture run_module(const struct trial *trial) {
     rawdev_recipe *recipe = recipe_with(trial->settings);
     struct rd_warnings warnings = {0};
     struct rd_error error = {0};
-    struct rd_builder builder = {
-        .source = &source, .recipe = recipe, .error = &error, .warnings = trial->warnings ? trial->warnings : &warnings};
+    struct rd_builder builder = {.source = &source,
+                                 .recipe = recipe,
+                                 .error = &error,
+                                 .warnings = trial->warnings ? trial->warnings : &warnings};
     struct rd_plan *plan = NULL;
     struct picture result = {0};
     if (plan_trial(trial, &builder, &plan) == RAWDEV_OK) {

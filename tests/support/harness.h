@@ -26,7 +26,7 @@ struct trial {
     const char *module;
     struct picture input; /* in the space that the module reads: 1, 3 or 4 planes */
     const char *const *settings;
-    const struct rd_source *source; /* facts, the pattern included, in place of a plain linear sRGB camera's */
+    const struct rd_source *source;          /* facts, the pattern included, in place of a plain linear sRGB camera's */
     void (*prepare)(struct rd_stage *stage); /* to set the saturation, the scale and so on */
     struct rd_style style;
     int tile;

@@ -11,9 +11,16 @@ struct picture picture_new(int width, int height, int planes) {
 }
 
 struct picture picture_random(int width, int height, enum rd_space space, uint64_t seed) {
-    static const float hard_rgb[][3] = {{0, 0, 0},          {1, 1, 1},          {0.18f, 0.18f, 0.18f}, {1e-5f, 0, 2e-6f},
-                                        {-0.02f, 0.01f, 0}, {-0.1f, -0.1f, -0.1f}, {3, 2.5f, 1.5f},    {0.02f, 0.05f, 0.8f},
-                                        {0, 0, 1},          {1, 0, 0}};
+    static const float hard_rgb[][3] = {{0, 0, 0},
+                                        {1, 1, 1},
+                                        {0.18f, 0.18f, 0.18f},
+                                        {1e-5f, 0, 2e-6f},
+                                        {-0.02f, 0.01f, 0},
+                                        {-0.1f, -0.1f, -0.1f},
+                                        {3, 2.5f, 1.5f},
+                                        {0.02f, 0.05f, 0.8f},
+                                        {0, 0, 1},
+                                        {1, 0, 0}};
     static const float hard_lab[][3] = {{0, 0, 0},   {100, 0, 0},   {50, 0, 0},    {0.005f, 1, -1},
                                         {-3, 2, -2}, {140, 10, 20}, {30, 68, -112}};
     const bool is_lab = space == RD_SPACE_LAB;
@@ -47,7 +54,8 @@ void assert_part_equal(struct picture part, struct picture whole, int x, int y, 
             const float *got = picture_at(part, column, row), *expected = picture_at(whole, x + column, y + row);
             for (int c = 0; c < part.planes; c++)
                 if (bits_of(got[c]) != bits_of(expected[c]))
-                    fail_msg("%s: plane %d at %d,%d is %.9g, not %.9g", what, c, x + column, y + row, got[c], expected[c]);
+                    fail_msg("%s: plane %d at %d,%d is %.9g, not %.9g", what, c, x + column, y + row, got[c],
+                             expected[c]);
         }
     }
 }
