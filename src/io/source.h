@@ -86,7 +86,7 @@ struct rd_noise_profile {
     double scale[4], offset[4];
 };
 
-struct rd_input;
+struct rd_raw_file;
 
 struct rd_source {
     uint64_t id; /* differs for every image decoded by this process */
@@ -116,7 +116,7 @@ struct rd_source {
     struct rd_correction corrections[RD_MAX_CORRECTIONS];
     struct rd_optics optics;
     struct rd_noise_profile noise;
-    const struct rd_input *input; /* the file, for its preview; or NULL */
+    const struct rd_raw_file *file; /* the file, for its preview; or NULL */
 };
 
 static inline int rd_pattern_color(const struct rd_pattern *pattern, int x, int y) {
