@@ -132,14 +132,55 @@ typedef struct rawdev_image_info {
     double baseline_exposure;             /* EV */
 } rawdev_image_info;
 
+/* The caller's own sensor data, one sample a pixel in the host's byte order. */
+typedef struct rawdev_mosaic {
+    size_t size;
+    const void *samples;
+    size_t length; /* of `samples`, in bytes */
+    size_t stride; /* bytes from row to row; 0 is no padding */
+    int width, height;
+    int is_float; /* 32-bit floats, else 16-bit unsigned integers */
+    /* The rows of the repeat, as "RG/GB", at most 16 x 16; NULL or "" is monochrome. There are three or four colours,
+     * numbered in the order of the letters RGBCMYEW. */
+    const char *pattern;
+    double black[4];            /* per colour, in counts */
+    double white;               /* in counts; 0 is 65535, or 1 for floats */
+    double xyz_to_camera[4][3]; /* a row per colour, for daylight, as a DNG's ColorMatrix; all 0 is linear sRGB */
+    double as_shot_gains[4];    /* the white balance, per colour; all 0 is daylight */
+    int orientation;            /* 1..8, as in EXIF; 0 is 1 */
+} rawdev_mosaic;
+
+typedef enum rawdev_preview_format {
+    RAWDEV_PREVIEW_NONE = 0,
+    RAWDEV_PREVIEW_JPEG = 1, /* a whole JPEG file */
+    RAWDEV_PREVIEW_RGB = 2   /* unpadded rows of 8-bit samples */
+} rawdev_preview_format;
+
+/* The camera's own rendering, as stored: mostly the image's orientation is still to be applied. */
+typedef struct rawdev_preview {
+    size_t size;
+    rawdev_preview_format format;
+    int width, height;
+    const void *bytes; /* they last until the image is freed or opened again */
+    size_t length;
+} rawdev_preview;
+
 RAWDEV_API rawdev_status rawdev_image_new(rawdev_image **image);
-/* Opening reads the metadata, not the pixels, and replaces what the image held. */
+/* Opening reads the metadata, not the pixels, and replaces what the image held; a failure leaves it empty. The file
+ * stays open until the image is freed or opened again. Messages do not repeat the path. */
 RAWDEV_API rawdev_status rawdev_image_open_file(rawdev_image *image, const char *path);
 /* The bytes are not copied: keep them until the image is freed or opened again. */
 RAWDEV_API rawdev_status rawdev_image_open_memory(rawdev_image *image, const void *bytes, size_t length);
+/* Leaves the image decoded. The samples are not copied: keep them unchanged until the image is freed or opened again,
+ * which is cheap enough to do for every frame. */
+RAWDEV_API rawdev_status rawdev_image_open_mosaic(rawdev_image *image, const rawdev_mosaic *mosaic);
 /* Unpacks the pixels, which rendering needs. Some formats settle their levels and size only here. */
 RAWDEV_API rawdev_status rawdev_image_decode(rawdev_image *image);
 RAWDEV_API rawdev_status rawdev_image_describe(const rawdev_image *image, rawdev_image_info *info);
+/* The largest preview in the file, or RAWDEV_PREVIEW_NONE. Needs no decoding. */
+RAWDEV_API rawdev_status rawdev_image_preview(rawdev_image *image, rawdev_preview *preview);
+/* What was amiss in the file, as far as it was read; NULL past the last. */
+RAWDEV_API const char *rawdev_image_warning(const rawdev_image *image, int index);
 RAWDEV_API const char *rawdev_image_error(const rawdev_image *image);
 RAWDEV_API void rawdev_image_free(rawdev_image *image);
 

@@ -123,6 +123,18 @@ static inline int rd_pattern_color(const struct rd_pattern *pattern, int x, int 
     return pattern->color[rd_modulo(y, pattern->height)][rd_modulo(x, pattern->width)];
 }
 
+/* For those who make a source. It starts with no colour data, and owns its black levels and corrections. */
+void rd_source_init(struct rd_source *source);
+void rd_source_free(struct rd_source *source);
+rawdev_status rd_check_size(int width, int height, struct rd_error *error);
+/* Replaces `black` with zeros. */
+rawdev_status rd_black_init(struct rd_black *black, int width, int height, struct rd_error *error);
+/* These two shrink a repeat to its smallest. */
+void rd_black_reduce(struct rd_black *black);
+void rd_pattern_reduce(struct rd_pattern *pattern);
+/* Checks the pattern and levels, sets saturation to white, and drops an absurd orientation or pixel aspect. */
+rawdev_status rd_source_settle(struct rd_source *source, struct rd_error *error);
+
 /* The camera's own rendering of the picture. */
 struct rd_preview {
     unsigned char *bytes; /* the caller frees them; NULL if the file has no usable preview */

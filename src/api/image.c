@@ -1,0 +1,183 @@
+#include <math.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "api/sized.h"
+#include "color/camera.h"
+#include "io/mosaic.h"
+#include "io/raw/reader.h"
+
+struct rawdev_image {
+    bool is_open;
+    struct rd_reader reader;
+    char pattern[RD_MAX_PATTERN * (RD_MAX_PATTERN + 1)];
+    struct rd_preview preview;
+    struct rd_error error;
+};
+
+const struct rd_source *rd_image_header(const rawdev_image *image) {
+    return image && image->is_open ? &image->reader.source : NULL;
+}
+
+const struct rd_source *rd_image_source(const rawdev_image *image) {
+    return image && image->is_open && image->reader.source.samples ? &image->reader.source : NULL;
+}
+
+rawdev_status rawdev_image_new(rawdev_image **image) {
+    if (!image)
+        return RAWDEV_ERROR_ARGUMENT;
+    *image = calloc(1, sizeof **image);
+    return *image ? RAWDEV_OK : RAWDEV_ERROR_MEMORY;
+}
+
+static void empty(rawdev_image *image) {
+    rd_reader_close(&image->reader);
+    free(image->preview.bytes);
+    image->preview = (struct rd_preview){0};
+    image->is_open = false;
+}
+
+void rawdev_image_free(rawdev_image *image) {
+    if (image)
+        empty(image);
+    free(image);
+}
+
+/* Brings the image up to date with its source. */
+static void adopt_source(rawdev_image *image) {
+    static atomic_uint_fast64_t last_id;
+    struct rd_source *source = &image->reader.source;
+    char *at = image->pattern;
+    for (int y = 0; y < source->pattern.height; y++) {
+        if (y)
+            *at++ = '/';
+        for (int x = 0; x < source->pattern.width; x++)
+            *at++ = source->color_names[source->pattern.color[y][x]];
+    }
+    *at = '\0';
+    source->id = ++last_id;
+    image->is_open = true;
+    image->error = (struct rd_error){0};
+}
+
+static rawdev_status finish_opening(rawdev_image *image, rawdev_status status) {
+    if (status == RAWDEV_OK)
+        adopt_source(image);
+    else
+        empty(image);
+    return status;
+}
+
+rawdev_status rawdev_image_open_file(rawdev_image *image, const char *path) {
+    if (!image)
+        return RAWDEV_ERROR_ARGUMENT;
+    empty(image);
+    if (!path)
+        return rd_fail(&image->error, RAWDEV_ERROR_ARGUMENT, "the path is NULL");
+    const rawdev_status status = rd_raw_file_open(&image->reader.file, path, &image->error);
+    return finish_opening(image, status == RAWDEV_OK ? rd_reader_open(&image->reader, &image->error) : status);
+}
+
+rawdev_status rawdev_image_open_memory(rawdev_image *image, const void *bytes, size_t length) {
+    if (!image)
+        return RAWDEV_ERROR_ARGUMENT;
+    empty(image);
+    if (!bytes)
+        return rd_fail(&image->error, RAWDEV_ERROR_ARGUMENT, "the bytes are NULL");
+    image->reader.file = (struct rd_raw_file){.bytes = bytes, .length = length};
+    return finish_opening(image, rd_reader_open(&image->reader, &image->error));
+}
+
+rawdev_status rawdev_image_open_mosaic(rawdev_image *image, const rawdev_mosaic *mosaic) {
+    if (!image)
+        return RAWDEV_ERROR_ARGUMENT;
+    empty(image);
+    rawdev_mosaic given;
+    if (!mosaic || !rd_sized_in(&given, sizeof given, mosaic))
+        return rd_fail(&image->error, RAWDEV_ERROR_ARGUMENT, "the mosaic is NULL, or was not set up with RAWDEV_INIT");
+    return finish_opening(image, rd_source_from_mosaic(&given, &image->reader.source, &image->error));
+}
+
+static rawdev_status require_open(rawdev_image *image) {
+    if (!image)
+        return RAWDEV_ERROR_ARGUMENT;
+    return image->is_open ? RAWDEV_OK : rd_fail(&image->error, RAWDEV_ERROR_ARGUMENT, "the image is not open");
+}
+
+rawdev_status rawdev_image_decode(rawdev_image *image) {
+    RD_TRY(require_open(image));
+    if (image->reader.source.samples)
+        return RAWDEV_OK;
+    RD_TRY(rd_reader_decode(&image->reader, &image->error));
+    adopt_source(image);
+    return RAWDEV_OK;
+}
+
+static void describe_sensor(const struct rd_source *source, rawdev_image_info *info) {
+    const int width = (int)lround(source->frame.width * fmax(source->pixel_aspect, 1));
+    const int height = (int)lround(source->frame.height / fmin(source->pixel_aspect, 1));
+    info->width = source->orientation >= 5 ? height : width;
+    info->height = source->orientation >= 5 ? width : height;
+    info->sensor_width = source->width;
+    info->sensor_height = source->height;
+    info->orientation = source->orientation;
+    info->colors = source->colors;
+    const int channels = source->pattern.width ? 1 : source->colors;
+    for (int c = 0; c < channels; c++) {
+        info->black += rd_source_mean_black(source, c);
+        info->white += source->white[c];
+    }
+    info->black /= channels;
+    info->white /= channels;
+    double gains[4];
+    if (source->colors > 1 && rd_as_shot_gains(source, gains))
+        memcpy(info->as_shot_gains, gains, (size_t)source->colors * sizeof gains[0]);
+    info->baseline_exposure = source->baseline_exposure;
+}
+
+rawdev_status rawdev_image_describe(const rawdev_image *image, rawdev_image_info *info) {
+    const struct rd_source *source = rd_image_header(image);
+    if (!source)
+        return RAWDEV_ERROR_ARGUMENT;
+    const struct rd_metadata *metadata = &source->metadata;
+    rawdev_image_info ours = {.make = metadata->make,
+                              .model = metadata->model,
+                              .lens = metadata->lens,
+                              .artist = metadata->artist,
+                              .copyright = metadata->copyright,
+                              .date = metadata->date,
+                              .exposure_time = metadata->exposure_time,
+                              .aperture = metadata->aperture,
+                              .focal_length = metadata->focal_length,
+                              .iso = metadata->iso,
+                              .has_gps = metadata->has_gps,
+                              .latitude = metadata->latitude,
+                              .longitude = metadata->longitude,
+                              .altitude = metadata->altitude,
+                              .pattern = image->pattern};
+    describe_sensor(source, &ours);
+    return rd_sized_out(info, &ours, sizeof ours) ? RAWDEV_OK : RAWDEV_ERROR_ARGUMENT;
+}
+
+rawdev_status rawdev_image_preview(rawdev_image *image, rawdev_preview *preview) {
+    RD_TRY(require_open(image));
+    const struct rd_preview *found = &image->preview;
+    if (!found->bytes)
+        RD_TRY(rd_source_preview(&image->reader.source, &image->preview, &image->error));
+    rawdev_preview ours = {
+        .width = found->width, .height = found->height, .bytes = found->bytes, .length = found->length};
+    if (found->bytes)
+        ours.format = found->is_jpeg ? RAWDEV_PREVIEW_JPEG : RAWDEV_PREVIEW_RGB;
+    if (!rd_sized_out(preview, &ours, sizeof ours))
+        return rd_fail(&image->error, RAWDEV_ERROR_ARGUMENT, "the preview is NULL, or was not set up with RAWDEV_INIT");
+    return RAWDEV_OK;
+}
+
+const char *rawdev_image_warning(const rawdev_image *image, int index) {
+    const struct rd_source *source = rd_image_header(image);
+    return source && index >= 0 && index < source->warnings.count ? source->warnings.text[index] : NULL;
+}
+
+const char *rawdev_image_error(const rawdev_image *image) {
+    return image ? image->error.message : "";
+}
