@@ -10,7 +10,8 @@ target_include_directories(rawdev_test_support PUBLIC .)
 target_link_libraries(rawdev_test_support PUBLIC rawdev_objects PkgConfig::CMOCKA)
 
 # Each test_NAME.c is a cmocka program and each test_NAME.sh a script. Exit status 77 is "skipped".
-set(environment RAWDEV_SOURCE=${PROJECT_SOURCE_DIR} RAWDEV_BUILD=${PROJECT_BINARY_DIR} POCL_SIGFPE_HANDLER=0)
+set(environment RAWDEV_SOURCE=${PROJECT_SOURCE_DIR} RAWDEV_BUILD=${PROJECT_BINARY_DIR} POCL_SIGFPE_HANDLER=0
+                POCL_WORK_GROUP_SPECIALIZATION=0)
 file(GLOB_RECURSE test_files CONFIGURE_DEPENDS test_*.c test_*.sh)
 foreach(file IN LISTS test_files)
   get_filename_component(name ${file} NAME_WE)

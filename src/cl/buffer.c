@@ -1,6 +1,7 @@
 /* Device memory: buffers, and the texture of look-up tables. */
 #include <stdlib.h>
 
+#include "base/pages.h"
 #include "cl/queue_state.h"
 
 enum { TEXEL_BYTES = 16, TABLE_ROW_BYTES = TABLE_ROW_TEXELS * TEXEL_BYTES };
@@ -14,7 +15,7 @@ static rawdev_status reserve(struct rd_device *device, struct rd_buffer **buffer
     struct rd_buffer *made = malloc(sizeof *made);
     if (!made)
         return rd_fail_memory(error);
-    cl_int code;
+    cl_int code = CL_OUT_OF_HOST_MEMORY;
     *made = (struct rd_buffer){.device = device, .bytes = bytes};
     if (as_texture) {
         const cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE2D,
@@ -22,12 +23,17 @@ static rawdev_status reserve(struct rd_device *device, struct rd_buffer **buffer
                                      .image_height = (bytes + TABLE_ROW_BYTES - 1) / TABLE_ROW_BYTES};
         made->memory = clCreateImage(device->context, CL_MEM_READ_ONLY, &(cl_image_format){CL_RGBA, CL_FLOAT}, &shape,
                                      NULL, &code);
+    } else if (!device->facts.shares_host_memory) {
+        made->memory = clCreateBuffer(device->context, CL_MEM_READ_WRITE, bytes, NULL, &code);
     } else {
-        /* PoCL would otherwise allocate at the first launch, where it cannot report a failure. */
-        const cl_mem_flags at_once = device->facts.shares_host_memory ? CL_MEM_ALLOC_HOST_PTR : 0;
-        made->memory = clCreateBuffer(device->context, CL_MEM_READ_WRITE | at_once, bytes, NULL, &code);
+        /* PoCL's own memory has small pages, and is allocated at a launch, where a failure cannot be reported. */
+        made->pages = rd_pages_new(bytes);
+        if (made->pages)
+            made->memory =
+                clCreateBuffer(device->context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes, made->pages, &code);
     }
     if (!made->memory) {
+        rd_pages_free(made->pages, bytes);
         free(made);
         return rd_cl_check(code, "allocating a buffer", error);
     }
@@ -41,10 +47,15 @@ rawdev_status rd_buffer_reserve(struct rd_device *device, struct rd_buffer **buf
     return reserve(device, buffer, bytes, false, error);
 }
 
+size_t rd_buffer_bytes(const struct rd_buffer *buffer) {
+    return buffer ? buffer->bytes : 0;
+}
+
 void rd_buffer_free(struct rd_buffer *buffer) {
     if (!buffer)
         return;
     clReleaseMemObject(buffer->memory);
+    rd_pages_free(buffer->pages, buffer->bytes);
     buffer->device->buffer_count--;
     free(buffer);
 }

@@ -154,6 +154,7 @@ static rawdev_status open_device(struct rd_device *device, const struct rd_devic
     if (device->is_pocl && !device->facts.info.is_gpu && !linker_on_path())
         return rd_fail(error, RAWDEV_ERROR_NO_DEVICE,
                        "PoCL needs the linker 'ld', which is not on PATH; install binutils or add its folder to PATH");
+    rd_binary_cache_find(&device->cache);
     device->points = strdup(options->points);
     if (!device->points)
         return rd_fail_memory(error);

@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+#include "cl/binary_cache.h"
 #include "cl/device.h"
 #include "cl/queue.h"
 
@@ -26,6 +27,7 @@ struct rd_device {
     struct rd_device_facts facts;
     bool is_pocl;
     struct rd_logger logger;
+    struct rd_binary_cache cache;
     char *points;
     atomic_int buffer_count;
 
@@ -40,6 +42,7 @@ struct rd_buffer {
     struct rd_device *device;
     cl_mem memory;
     size_t bytes;
+    void *pages; /* its memory, on a device that shares the host's */
 };
 
 /* RAWDEV_OK for CL_SUCCESS; else an error that names the code and what was being done. */

@@ -1,9 +1,10 @@
-/* Building programs, and making their kernels ready to launch. */
+#include "cl/program.h"
+
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/clock.h"
-#include "cl/internal.h"
 #include "cl/kernel_files.h"
 
 static rawdev_status explain_build_failure(struct rd_device *device, cl_program program, const char *file,
@@ -33,103 +34,74 @@ static rawdev_status compile(struct rd_device *device, const char *file, const c
     return status;
 }
 
-static rawdev_status find_program(struct rd_device *device, const char *file, cl_program *program,
-                                  struct rd_error *error) {
-    for (int i = 0; i < device->program_count; i++) {
-        *program = device->programs[i].handle;
-        if (!strcmp(device->programs[i].file, file))
-            return RAWDEV_OK;
+static void store_binary(struct rd_device *device, cl_program program, struct rd_hash key) {
+    size_t length = 0;
+    clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof length, &length, NULL);
+    unsigned char *binary = length ? malloc(length) : NULL;
+    if (binary && clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL) == CL_SUCCESS)
+        rd_binary_cache_store(&device->cache, key, binary, length);
+    free(binary);
+}
+
+static rawdev_status compile_and_store(struct rd_device *device, const char *file, const char *source,
+                                       const char *options, struct rd_hash key, cl_program *program,
+                                       struct rd_error *error) {
+    if (!device->cache.writable)
+        return compile(device, file, source, options, program, error);
+    rd_log(&device->logger, RAWDEV_LOG_INFO, "compiling the kernels in %s for %s; this happens once", file,
+           device->facts.info.name);
+    /* A new option makes PoCL start a new folder, so that it meets no damaged file and no other process there. */
+    char unique[320];
+    rd_format(unique, sizeof unique, "%s -DBUILD_%ld_%.0f", options, (long)getpid(), rd_now_ms() * 1e3);
+    RD_TRY(compile(device, file, source, device->is_pocl ? unique : options, program, error));
+    store_binary(device, *program, key);
+    return RAWDEV_OK;
+}
+
+/* NULL if the cache has nothing that the driver accepts. */
+static cl_program load_binary(struct rd_device *device, const char *options, struct rd_hash key) {
+    struct rd_text binary = {0};
+    cl_program program = NULL;
+    if (rd_binary_cache_load(&device->cache, key, &binary)) {
+        if (device->is_pocl)
+            rd_binary_cache_mend_pocl(&device->cache, &binary);
+        const unsigned char *bytes = (const unsigned char *)binary.bytes;
+        program = clCreateProgramWithBinary(device->context, 1, &device->id, &binary.length, &bytes, NULL, NULL);
     }
-    if (device->program_count == RD_MAX_PROGRAMS)
-        return rd_fail(error, RAWDEV_ERROR_LIMIT, "too many OpenCL programs");
+    rd_text_free(&binary);
+    if (program && clBuildProgram(program, 1, &device->id, options, NULL, NULL) != CL_SUCCESS) {
+        clReleaseProgram(program);
+        return NULL;
+    }
+    return program;
+}
+
+static struct rd_hash program_key(const struct rd_device *device, const struct rd_text *source, const char *options) {
+    const rawdev_device_info *info = &device->facts.info;
+    char version[256] = "", identity[1024];
+    clGetDeviceInfo(device->id, CL_DEVICE_VERSION, sizeof version, version, NULL);
+    rd_format(identity, sizeof identity, "%s\n%s\n%s\n%s\n%s", info->platform, info->name, info->driver, version,
+              options);
+    return rd_hash_more(rd_hash_more((struct rd_hash){0}, identity, strlen(identity)), source->bytes, source->length);
+}
+
+rawdev_status rd_program_load(struct rd_device *device, const char *file, cl_program *program, struct rd_error *error) {
+    const double start = rd_now_ms();
     char options[256];
     rd_format(options, sizeof options, "-cl-std=CL1.2 -w -cl-denorms-are-zero -DVECTOR_WIDTH=%d%s%s",
               device->facts.style.vector_width, device->facts.style.textures ? " -DTABLES_IN_TEXTURE" : "",
               device->facts.info.is_gpu ? " -DON_GPU" : "");
     struct rd_text source = {0};
     rd_kernel_source(file, device->points, &source);
-    const double start = rd_now_ms();
-    const rawdev_status status =
-        source.failed ? rd_fail_memory(error) : compile(device, file, source.bytes, options, program, error);
-    rd_text_free(&source);
-    RD_TRY(status);
-    rd_log(&device->logger, RAWDEV_LOG_DEBUG, "%s was ready after %.1f ms", file, rd_now_ms() - start);
-    device->programs[device->program_count++] = (struct rd_program){file, *program};
-    return RAWDEV_OK;
-}
-
-/* PoCL makes a kernel's machine code at its first launch, so launch it on nothing. */
-static rawdev_status warm_up(struct rd_device *device, cl_program program, const char *name, struct rd_error *error) {
-    cl_int code = CL_SUCCESS;
-    struct rd_buffer tables = {0};
-    if (device->facts.style.textures)
-        tables.memory = clCreateImage(
-            device->context, CL_MEM_READ_ONLY, &(cl_image_format){CL_RGBA, CL_FLOAT},
-            &(cl_image_desc){.image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = 1, .image_height = 1}, NULL, &code);
-    cl_command_queue queue = code == CL_SUCCESS ? clCreateCommandQueue(device->context, device->id, 0, &code) : NULL;
-    cl_kernel kernel = queue ? clCreateKernel(program, name, &code) : NULL;
-    if (kernel) {
-        const struct rd_launch nothing = {.constants.tables = &tables, .geometry.height = 1};
-        code = rd_enqueue_launch(device, queue, kernel, &nothing, NULL);
-        clFinish(queue);
-        clReleaseKernel(kernel);
+    rawdev_status status = source.failed ? rd_fail_memory(error) : RAWDEV_OK;
+    if (status == RAWDEV_OK) {
+        const struct rd_hash key = program_key(device, &source, options);
+        *program = load_binary(device, options, key);
+        if (!*program)
+            status = compile_and_store(device, file, source.bytes, options, key, program, error);
     }
-    if (queue)
-        clReleaseCommandQueue(queue);
-    if (tables.memory)
-        clReleaseMemObject(tables.memory);
-    return rd_cl_check(code, "preparing a kernel", error);
-}
-
-static cl_program ready_program(const struct rd_device *device, const char *kernel) {
-    for (int i = 0; i < device->kernel_count; i++)
-        if (!strcmp(device->kernels[i].name, kernel))
-            return device->kernels[i].program;
-    return NULL;
-}
-
-static rawdev_status prepare(struct rd_device *device, const char *kernel, struct rd_error *error) {
-    if (ready_program(device, kernel))
-        return RAWDEV_OK;
-    const char *file = rd_program_file(kernel, device->points);
-    if (!file || device->kernel_count == RD_MAX_KERNELS)
-        return rd_fail(error, RAWDEV_ERROR_DEVICE, "this build has no kernel '%s'", kernel);
-    struct rd_ready_kernel *ready = &device->kernels[device->kernel_count];
-    RD_TRY(find_program(device, file, &ready->program, error));
-    const double start = rd_now_ms();
-    if (device->is_pocl)
-        RD_TRY(warm_up(device, ready->program, kernel, error));
-    rd_log(&device->logger, RAWDEV_LOG_DEBUG, "%s was ready after %.1f ms", kernel, rd_now_ms() - start);
-    rd_format(ready->name, sizeof ready->name, "%s", kernel);
-    device->kernel_count++;
-    return RAWDEV_OK;
-}
-
-static rawdev_status prepare_all(struct rd_device *device, struct rd_error *error) {
-    char name[64];
-    for (const struct rd_kernel_file *file = rd_kernel_files; file->name; file++)
-        for (const char *text = file->text; (text = rd_next_kernel(text, name)) != NULL;)
-            RD_TRY(prepare(device, name, error));
-    return RAWDEV_OK;
-}
-
-rawdev_status rd_device_prepare(struct rd_device *device, const char *kernel, struct rd_error *error) {
-    pthread_mutex_lock(&device->lock);
-    const rawdev_status status = kernel ? prepare(device, kernel, error) : prepare_all(device, error);
-    pthread_mutex_unlock(&device->lock);
+    rd_text_free(&source);
+    if (status == RAWDEV_OK)
+        rd_log(&device->logger, RAWDEV_LOG_DEBUG, "%s was ready after %.1f ms", file, rd_now_ms() - start);
     return status;
-}
-
-cl_program rd_device_program(struct rd_device *device, const char *kernel) {
-    pthread_mutex_lock(&device->lock);
-    cl_program program = ready_program(device, kernel);
-    pthread_mutex_unlock(&device->lock);
-    return program;
-}
-
-int rd_device_kernel_count(struct rd_device *device) {
-    pthread_mutex_lock(&device->lock);
-    const int count = device->kernel_count;
-    pthread_mutex_unlock(&device->lock);
-    return count;
 }

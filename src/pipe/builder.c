@@ -63,6 +63,8 @@ int rd_add_pass(struct rd_builder *builder, const struct rd_pass *pass) {
     node->pass.cell_height = rd_max(pass->cell_height, 1);
     node->pass.uniforms = NULL;
     node->uniforms = rd_add_data(builder, pass->uniforms, pass->uniforms_size);
+    node->data_end = plan->data.length;
+    node->tables_end = plan->tables.length;
     rd_format(node->label, sizeof node->label, "%s", pass->kernel);
     return plan->last;
 }
@@ -72,6 +74,7 @@ void rd_continue_from(struct rd_builder *builder, int image) {
     builder->stage.width = pass->width;
     builder->stage.height = pass->height;
     builder->stage.planes = pass->planes;
+    builder->draft->plan->nodes[image].stage = builder->draft->module + 1;
     rd_start_run(builder, image);
     /* The next module must meet a repeated edge, which a copy of an unbounded image has. */
     builder->draft->run.moves = pass->unbounded;

@@ -42,6 +42,7 @@ static struct bench *bench_for(struct rd_style style) {
     static struct bench benches[17][2];
     struct bench *bench = &benches[style.vector_width][style.textures];
     if (!bench->context) {
+        setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0); /* compile once, as the command does */
         const rawdev_context_options options = {sizeof options, getenv("RAWDEV_DEVICE"), .log = print_compiler_errors};
         assert_int_equal(rawdev_context_new(&options, &bench->context), RAWDEV_OK);
         bench->context->style = style;

@@ -1,0 +1,28 @@
+#include "base/pages.h"
+
+#include <stdint.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { HUGE_PAGE = 2 << 20 };
+
+void *rd_pages_new(size_t bytes) {
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE), length = (bytes + page - 1) / page * page;
+    const size_t slack = length < HUGE_PAGE ? 0 : HUGE_PAGE;
+    char *mapped = mmap(NULL, length + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapped == MAP_FAILED)
+        return NULL;
+    if (!slack)
+        return mapped;
+    const size_t before = -(uintptr_t)mapped % HUGE_PAGE;
+    if (before)
+        munmap(mapped, before);
+    munmap(mapped + before + length, slack - before);
+    madvise(mapped + before, length, MADV_HUGEPAGE);
+    return mapped + before;
+}
+
+void rd_pages_free(void *pages, size_t bytes) {
+    if (pages)
+        munmap(pages, bytes);
+}

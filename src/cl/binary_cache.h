@@ -1,0 +1,19 @@
+/* Compiled programs on disk. An entry appears whole or not at all, and a damaged one is a miss. */
+#pragma once
+
+#include "base/hash.h"
+#include "base/text.h"
+
+struct rd_binary_cache {
+    char folder[2048]; /* "" if there is nowhere to keep programs */
+    bool writable;
+    char pocl_folder[2048];
+};
+
+void rd_binary_cache_find(struct rd_binary_cache *cache);
+/* `binary` starts empty. */
+bool rd_binary_cache_load(const struct rd_binary_cache *cache, struct rd_hash key, struct rd_text *binary);
+void rd_binary_cache_store(const struct rd_binary_cache *cache, struct rd_hash key, const void *binary, size_t length);
+/* PoCL unpacks a binary into a folder of its own cache, trusts the files that are already there, and aborts on a
+ * damaged one. This removes those that differ from the binary's. */
+void rd_binary_cache_mend_pocl(const struct rd_binary_cache *cache, const struct rd_text *binary);

@@ -1,0 +1,93 @@
+/* Making kernels ready to launch. */
+#include <string.h>
+
+#include "cl/kernel_files.h"
+#include "cl/program.h"
+
+static rawdev_status find_program(struct rd_device *device, const char *file, cl_program *program,
+                                  struct rd_error *error) {
+    for (int i = 0; i < device->program_count; i++) {
+        *program = device->programs[i].handle;
+        if (!strcmp(device->programs[i].file, file))
+            return RAWDEV_OK;
+    }
+    if (device->program_count == RD_MAX_PROGRAMS)
+        return rd_fail(error, RAWDEV_ERROR_LIMIT, "too many OpenCL programs");
+    RD_TRY(rd_program_load(device, file, program, error));
+    device->programs[device->program_count++] = (struct rd_program){file, *program};
+    return RAWDEV_OK;
+}
+
+/* PoCL makes a kernel's machine code at its first launch, so launch it on nothing. */
+static rawdev_status warm_up(struct rd_device *device, cl_program program, const char *name, struct rd_error *error) {
+    cl_int code = CL_SUCCESS;
+    struct rd_buffer tables = {0};
+    if (device->facts.style.textures)
+        tables.memory = clCreateImage(
+            device->context, CL_MEM_READ_ONLY, &(cl_image_format){CL_RGBA, CL_FLOAT},
+            &(cl_image_desc){.image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = 1, .image_height = 1}, NULL, &code);
+    cl_command_queue queue = code == CL_SUCCESS ? clCreateCommandQueue(device->context, device->id, 0, &code) : NULL;
+    cl_kernel kernel = queue ? clCreateKernel(program, name, &code) : NULL;
+    if (kernel) {
+        const struct rd_launch nothing = {.constants.tables = &tables, .geometry.height = 1};
+        code = rd_enqueue_launch(device, queue, kernel, &nothing, NULL);
+        clFinish(queue);
+        clReleaseKernel(kernel);
+    }
+    if (queue)
+        clReleaseCommandQueue(queue);
+    if (tables.memory)
+        clReleaseMemObject(tables.memory);
+    return rd_cl_check(code, "preparing a kernel", error);
+}
+
+static cl_program ready_program(const struct rd_device *device, const char *kernel) {
+    for (int i = 0; i < device->kernel_count; i++)
+        if (!strcmp(device->kernels[i].name, kernel))
+            return device->kernels[i].program;
+    return NULL;
+}
+
+static rawdev_status prepare(struct rd_device *device, const char *kernel, struct rd_error *error) {
+    if (ready_program(device, kernel))
+        return RAWDEV_OK;
+    const char *file = rd_program_file(kernel, device->points);
+    if (!file || device->kernel_count == RD_MAX_KERNELS)
+        return rd_fail(error, RAWDEV_ERROR_DEVICE, "this build has no kernel '%s'", kernel);
+    struct rd_ready_kernel *ready = &device->kernels[device->kernel_count];
+    RD_TRY(find_program(device, file, &ready->program, error));
+    if (device->is_pocl)
+        RD_TRY(warm_up(device, ready->program, kernel, error));
+    rd_format(ready->name, sizeof ready->name, "%s", kernel);
+    device->kernel_count++;
+    return RAWDEV_OK;
+}
+
+static rawdev_status prepare_all(struct rd_device *device, struct rd_error *error) {
+    char name[64];
+    for (const struct rd_kernel_file *file = rd_kernel_files; file->name; file++)
+        for (const char *text = file->text; (text = rd_next_kernel(text, name)) != NULL;)
+            RD_TRY(prepare(device, name, error));
+    return RAWDEV_OK;
+}
+
+rawdev_status rd_device_prepare(struct rd_device *device, const char *kernel, struct rd_error *error) {
+    pthread_mutex_lock(&device->lock);
+    const rawdev_status status = kernel ? prepare(device, kernel, error) : prepare_all(device, error);
+    pthread_mutex_unlock(&device->lock);
+    return status;
+}
+
+cl_program rd_device_program(struct rd_device *device, const char *kernel) {
+    pthread_mutex_lock(&device->lock);
+    cl_program program = ready_program(device, kernel);
+    pthread_mutex_unlock(&device->lock);
+    return program;
+}
+
+int rd_device_kernel_count(struct rd_device *device) {
+    pthread_mutex_lock(&device->lock);
+    const int count = device->kernel_count;
+    pthread_mutex_unlock(&device->lock);
+    return count;
+}

@@ -1,0 +1,7 @@
+/* Gets a program from the binary cache or the compiler. */
+#pragma once
+
+#include "cl/internal.h"
+
+/* Call with the device's lock held. */
+rawdev_status rd_program_load(struct rd_device *device, const char *file, cl_program *program, struct rd_error *error);
