@@ -50,7 +50,9 @@ rawdev_status rd_renderer_schedule(rawdev_renderer *renderer) {
     if (!renderer->executor)
         RD_TRY(rd_executor_new(device, &renderer->executor, &renderer->error));
     const double start = rd_now_ms();
-    const struct rd_machine machine = rd_machine_for(device, renderer->context->max_memory, renderer->view.tile);
+    struct rd_machine machine = rd_machine_for(device, renderer->context->max_memory, renderer->view.tile);
+    if (renderer->view.time_kernels)
+        machine.workers = 1; /* kernels that overlap would count each other's time */
     RD_TRY(rd_schedule_plan(renderer->plan, &machine, &renderer->schedule, &renderer->error));
     renderer->report.buffer_bytes = renderer->schedule.peak_bytes;
     renderer->report.pipe_ms += rd_now_ms() - start;

@@ -1,0 +1,66 @@
+/* Measures rawdev, beside its peers where they are installed. docs/performance.md has the method. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "bench.h"
+
+const char *const same_work[] = {"exposure.ev=0.5", "highlights.mode=clip",
+                                 "tonecurve.points=0:0 0.25:0.22 0.75:0.78 1:1", "sharpen.radius=1", NULL};
+
+static const struct {
+    const char *name, *help;
+    void (*run)(void);
+} sections[] = {
+    {"commands", "one raw to a TIFF, beside the peers", bench_commands},
+    {"pipe", "the pipe, and each kernel", bench_pipe},
+    {"batch", "eight raws, beside the peers", bench_batch},
+    {"modules", "what each module adds to the pipe", bench_modules},
+    {"previews", "views, sliders and pans with the stage cache", bench_previews},
+    {"sensors", "X-Trans beside darktable, and 240 MP", bench_sensors},
+    {"cold", "the first run ever", bench_cold},
+    {"throughput", "128 raws; needs 10 GB in TMPDIR", bench_throughput},
+};
+enum { DEFAULT_SECTIONS = 2 };
+
+void die(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("rawdev-bench: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    exit(1);
+}
+
+static int ascending(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+double median(double *values, int count) {
+    qsort(values, count, sizeof *values, ascending);
+    return values[count / 2];
+}
+
+static int section_index(const char *name) {
+    for (int i = 0; i < RD_COUNT(sections); i++)
+        if (!strcmp(sections[i].name, name))
+            return i;
+    fprintf(stderr, "usage: rawdev-bench [SECTION...]   (default: commands pipe)\n");
+    for (int i = 0; i < RD_COUNT(sections); i++)
+        fprintf(stderr, "  %-11s %s\n", sections[i].name, sections[i].help);
+    fprintf(stderr, "RAWDEV_SAMPLES, RAWDEV_DEVICE and TMPDIR choose the samples, the device and the disk.\n");
+    exit(2);
+}
+
+int main(int argc, char **argv) {
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    for (int i = 1; i < argc; i++)
+        section_index(argv[i]);
+    for (int i = 0; i < (argc > 1 ? argc - 1 : DEFAULT_SECTIONS); i++) {
+        const int section = argc > 1 ? section_index(argv[i + 1]) : i;
+        printf("\n== %s: %s\n", sections[section].name, sections[section].help);
+        sections[section].run();
+    }
+    return 0;
+}

@@ -1,0 +1,79 @@
+#include "process.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "bench.h"
+
+void add_words(struct command *command, ...) {
+    va_list words;
+    va_start(words, command);
+    for (const char *word; (word = va_arg(words, const char *)) != NULL;)
+        command->words[command->count++] = word;
+    va_end(words);
+}
+
+bool is_installed(const char *program) {
+    for (const char *path = getenv("PATH"); path && *path; path += *path == ':') {
+        char candidate[4096];
+        const size_t length = strcspn(path, ":");
+        snprintf(candidate, sizeof candidate, "%.*s/%s", (int)length, path, program);
+        if (access(candidate, X_OK) == 0)
+            return true;
+        path += length;
+    }
+    return false;
+}
+
+/* A child's peak memory starts from its parent's, so that is set back to what this process holds now. */
+static void forget_own_peak(void) {
+    FILE *file = fopen("/proc/self/clear_refs", "w");
+    if (file) {
+        fputs("5", file);
+        fclose(file);
+    }
+}
+
+static void show(const char *log) {
+    FILE *file = fopen(log, "r");
+    for (int c; file && (c = fgetc(file)) != EOF;)
+        fputc(c, stderr);
+    if (file)
+        fclose(file);
+}
+
+struct outcome run_commands(const struct command *commands, int count, const char *log) {
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log, O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+    forget_own_peak();
+    const double start = rd_now_ms();
+    for (int i = 0; i < count; i++) {
+        char *words[RD_COUNT(commands[i].words)];
+        memcpy(words, commands[i].words, sizeof words);
+        if (posix_spawnp(NULL, words[0], &actions, NULL, words, environ) != 0)
+            die("cannot run %s", words[0]);
+    }
+    struct outcome outcome = {0};
+    for (int i = 0; i < count; i++) {
+        int status;
+        struct rusage usage;
+        if (wait4(-1, &status, 0, &usage) < 0 || status != 0) {
+            show(log);
+            die("%s failed", commands[0].words[0]);
+        }
+        outcome.megabytes = fmax(outcome.megabytes, (double)usage.ru_maxrss * 1024e-6);
+    }
+    outcome.seconds = (rd_now_ms() - start) * 1e-3;
+    posix_spawn_file_actions_destroy(&actions);
+    return outcome;
+}
