@@ -30,6 +30,12 @@ endif()
 
 include(cmake/dependencies.cmake)
 include(cmake/library.cmake)
+# The registry's weak references pull nothing from an archive.
+file(GLOB module_files CONFIGURE_DEPENDS src/iop/*.c)
+foreach(file IN LISTS module_files)
+  get_filename_component(name ${file} NAME_WE)
+  target_link_options(rawdev_static INTERFACE -Wl,-u,rd_module_${name})
+endforeach()
 include(tools/cli/CMakeLists.txt OPTIONAL)
 include(cmake/install.cmake OPTIONAL)
 include(cmake/package.cmake OPTIONAL)
