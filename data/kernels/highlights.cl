@@ -1,8 +1,22 @@
-enum highlights_mode { HIGHLIGHTS_CLIP, HIGHLIGHTS_LCH };
+enum highlights_mode { HIGHLIGHTS_RECONSTRUCT, HIGHLIGHTS_CLIP, HIGHLIGHTS_LCH };
+
+/* As shares of a channel's saturation. Demosaicing roughens a clipped area, so it counts as clipped by degrees. */
+#define HIGHLIGHTS_DOUBTFUL 0.94f
+#define HIGHLIGHTS_CLIPPED 0.985f
+
+/* How the channels relate around a place: G over the mean of R and B, and three differences. */
+enum { HIGHLIGHTS_GREEN_RATIO, HIGHLIGHTS_R_MINUS_G, HIGHLIGHTS_B_MINUS_G, HIGHLIGHTS_R_MINUS_B, HIGHLIGHTS_RELATIONS };
+
+struct highlights_grid {
+    int nodes, columns, rows;   /* in data: each node's relations */
+    float x0, y0, per_x, per_y; /* from pixels to nodes */
+};
 
 struct highlights_uniforms {
     int mode;
     float clip_level;
+    float per_saturation[3];
+    struct highlights_grid grid;
     float blend_l, blend_c, blend_h;
     float to_xyz[9], from_xyz[9], no_offset[3]; /* linear sRGB and XYZ over D65 */
 };
@@ -66,8 +80,63 @@ INLINE void highlights_lch(vfloat *p, global const struct highlights_uniforms *u
     UNROLL for (int c = 0; c < 3; c++) p[c] = over ? vmax(clipped[c], 0.0f) : p[c];
 }
 
+/* Bilinear. A vector touches few columns of nodes, so each is added under its tent of weights, and nothing is gathered.
+ */
+INLINE void highlights_relations(global const struct highlights_grid *grid, global const float *data, int x, int y,
+                                 vfloat *relations) {
+    const float last_column = (float)(grid->columns - 1), last_row = (float)(grid->rows - 1);
+    const vfloat across = vclamp(grid->x0 + to_vfloat(lanes_from(x)) * grid->per_x, 0.0f, last_column);
+    const float down = grid->y0 + (float)y * grid->per_y, held = down < 0.0f ? 0.0f : down > last_row ? last_row : down;
+    const int row = min((int)held, grid->rows - 2),
+              last = min((int)LANE(across, VECTOR_WIDTH - 1) + 1, grid->columns - 1);
+    UNROLL for (int k = 0; k < HIGHLIGHTS_RELATIONS; k++) relations[k] = 0.0f;
+    ROLLED for (int column = (int)LANE(across, 0); column <= last; column++) {
+        global const float *above = data + grid->nodes + (row * grid->columns + column) * HIGHLIGHTS_RELATIONS;
+        global const float *below = above + grid->columns * HIGHLIGHTS_RELATIONS;
+        const vfloat weight = vmax(1.0f - vabs(across - (float)column), 0.0f);
+        UNROLL for (int k = 0; k < HIGHLIGHTS_RELATIONS; k++) {
+            relations[k] += weight * (above[k] + (below[k] - above[k]) * (held - (float)row));
+        }
+    }
+}
+
+INLINE vfloat highlights_ramp(vfloat v, float from, float to) {
+    return vclamp((v - from) * (1.0f / (to - from)), 0.0f, 1.0f);
+}
+
+/* A clipped channel was at least as bright as it reads. */
+INLINE vfloat highlights_raise(vfloat value, vfloat estimate, vfloat clipped) {
+    return value + clipped * vmax(estimate - value, 0.0f);
+}
+
+/* Red and blue follow green, or each other where green is clipped too; then green follows both. The colour fades to
+ * neutral as the last channel fills. */
+INLINE void highlights_reconstruct(vfloat *p, global const struct highlights_uniforms *u, global const float *data,
+                                   int x, int y) {
+    vfloat full[3], clipped[3], around[HIGHLIGHTS_RELATIONS], color[3];
+    UNROLL for (int c = 0; c < 3; c++) full[c] = p[c] * u->per_saturation[c];
+    const vfloat fullest = vmax(vmax(full[0], full[1]), full[2]);
+    const vint touched = fullest > HIGHLIGHTS_DOUBTFUL;
+    if (!any_lane(touched))
+        return;
+    highlights_relations(&u->grid, data, x, y, around);
+    UNROLL for (int c = 0; c < 3; c++) clipped[c] = highlights_ramp(full[c], HIGHLIGHTS_DOUBTFUL, HIGHLIGHTS_CLIPPED);
+    const vfloat red = vmix(p[1] + around[HIGHLIGHTS_R_MINUS_G], p[2] + around[HIGHLIGHTS_R_MINUS_B], clipped[1]);
+    const vfloat blue = vmix(p[1] + around[HIGHLIGHTS_B_MINUS_G], p[0] - around[HIGHLIGHTS_R_MINUS_B], clipped[1]);
+    color[0] = highlights_raise(p[0], red, clipped[0]);
+    color[2] = highlights_raise(p[2], blue, clipped[2]);
+    color[1] = highlights_raise(p[1], (color[0] + color[2]) * 0.5f * around[HIGHLIGHTS_GREEN_RATIO], clipped[1]);
+
+    const vfloat last = highlights_ramp(vmin(vmin(full[0], full[1]), full[2]), 0.8f, HIGHLIGHTS_CLIPPED);
+    const vfloat blown = last * last * (3.0f - 2.0f * last) * vmax(vmax(clipped[0], clipped[1]), clipped[2]);
+    const vfloat grey = (color[0] + color[1] + color[2]) * (1.0f / 3);
+    UNROLL for (int c = 0; c < 3; c++) p[c] = touched ? vmix(grey, color[c], 1.0f - blown) : p[c];
+}
+
 POINT(highlights) {
-    if (u->mode == HIGHLIGHTS_CLIP) {
+    if (u->mode == HIGHLIGHTS_RECONSTRUCT) {
+        highlights_reconstruct(p, u, data, x, y);
+    } else if (u->mode == HIGHLIGHTS_CLIP) {
         UNROLL for (int c = 0; c < 3; c++) p[c] = vmin(p[c], u->clip_level);
     } else {
         highlights_lch(p, u);

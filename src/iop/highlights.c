@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "color/highlight_map.h"
 #include "color/matrix.h"
 #include "kernels/highlights.cl"
 #include "pipe/builder.h"
@@ -7,7 +8,7 @@
 enum { MODE, THRESHOLD, BLEND_L, BLEND_C, BLEND_H };
 
 static const struct rd_param params[] = {
-    [MODE] = {"mode", RAWDEV_PARAM_CHOICE, "clip", .choices = RD_CHOICES("clip", "lch"),
+    [MODE] = {"mode", RAWDEV_PARAM_CHOICE, "reconstruct", .choices = RD_CHOICES("reconstruct", "clip", "lch"),
               .help = "What becomes of pixels where the sensor saturated."},
     [THRESHOLD] = {"threshold", RAWDEV_PARAM_NUMBER, "1", 0.01, 100, 0.5, 1.5,
                    .help = "The level that counts as clipped, as a share of the sensor's saturation."},
@@ -17,20 +18,86 @@ static const struct rd_param params[] = {
     [BLEND_H] = {"blend_h", RAWDEV_PARAM_NUMBER, "0", 0, 1, .help = "lch: how much of the unclipped hue is kept."},
 };
 
-static rawdev_status plan(struct rd_builder *builder, const struct rd_value *values) {
-    const float *saturation = builder->stage.saturation;
-    struct highlights_uniforms uniforms = {.mode = values[MODE].choice,
-                                           .clip_level = (float)values[THRESHOLD].number *
-                                                         fminf(fminf(saturation[0], saturation[1]), saturation[2]),
-                                           .blend_l = (float)values[BLEND_L].number,
-                                           .blend_c = (float)values[BLEND_C].number,
-                                           .blend_h = (float)values[BLEND_H].number};
+/* The mean colour of a case, in the stage's units. Where the picture has nothing bright to go by, it is neutral. */
+static struct rd_vector mean_color(const float sums[4], const float *saturation) {
+    const double neutral_weight = 3e-6;
+    struct rd_vector color;
+    for (int c = 0; c < 3; c++)
+        color.v[c] = (sums[c] * saturation[c] + neutral_weight * saturation[1]) / (sums[3] + neutral_weight);
+    return color;
+}
+
+static void relate_channels(const struct rd_highlight_node *node, const float *saturation, float *relations) {
+    const struct rd_vector green = mean_color(node->sums[RD_GREEN_BY_BOTH], saturation);
+    const struct rd_vector red = mean_color(node->sums[RD_RED_BY_GREEN], saturation);
+    const struct rd_vector blue = mean_color(node->sums[RD_BLUE_BY_GREEN], saturation);
+    const struct rd_vector both = mean_color(node->sums[RD_RED_BY_BLUE], saturation);
+    const double others = (green.v[0] + green.v[2]) / 2;
+    /* Around a pure green, a free ratio would only magnify the other channels' noise. */
+    relations[HIGHLIGHTS_GREEN_RATIO] = others > green.v[1] / 8 && others > 0 ? (float)(green.v[1] / others) : 8;
+    relations[HIGHLIGHTS_R_MINUS_G] = (float)(red.v[0] - red.v[1]);
+    relations[HIGHLIGHTS_B_MINUS_G] = (float)(blue.v[2] - blue.v[1]);
+    relations[HIGHLIGHTS_R_MINUS_B] = (float)(both.v[0] - both.v[2]);
+}
+
+/* The part of the exposed area that the stage shows. */
+static struct rd_rect shown_area(const struct rd_builder *builder) {
+    const struct rd_rect frame = builder->source->frame,
+                         whole = {0, 0, builder->source->width, builder->source->height};
+    const double extent = (builder->stage.width + builder->stage.height) / builder->stage.scale;
+    return 2 * extent < frame.width + frame.height + whole.width + whole.height ? frame : whole;
+}
+
+static struct highlights_grid add_grid(struct rd_builder *builder, double threshold) {
+    struct rd_highlight_map map;
+    float relations[RD_COUNT(map.nodes)][HIGHLIGHTS_RELATIONS];
+    rd_measure_highlights(builder->source, (float)fmin(threshold, 1) * HIGHLIGHTS_CLIPPED, &map);
+    for (int i = 0; i < map.rows * map.columns; i++)
+        relate_channels(&map.nodes[i], builder->stage.saturation, relations[i]);
+
+    const struct rd_rect area = shown_area(builder);
+    const double per_x = (map.columns - 1.0) / builder->source->width,
+                 per_y = (map.rows - 1.0) / builder->source->height;
+    const double pixel = 1 / builder->stage.scale;
+    return (struct highlights_grid){.nodes =
+                                        rd_add_data(builder, relations, map.rows * map.columns * sizeof relations[0]),
+                                    .columns = map.columns,
+                                    .rows = map.rows,
+                                    .x0 = (float)((area.x + pixel / 2) * per_x),
+                                    .y0 = (float)((area.y + pixel / 2) * per_y),
+                                    .per_x = (float)(pixel * per_x),
+                                    .per_y = (float)(pixel * per_y)};
+}
+
+static void set_lch(const struct rd_value *values, struct highlights_uniforms *uniforms) {
     const struct rd_vector per_white = rd_vector_divide(RD_ONES, rd_xy_to_xyz(rd_srgb_primaries.white));
     const struct rd_matrix to_xyz =
         rd_matrix_multiply(rd_matrix_diagonal(per_white), rd_rgb_to_xyz(&rd_srgb_primaries));
-    rd_matrix_store(to_xyz, uniforms.to_xyz);
-    rd_matrix_store(rd_matrix_inverse(to_xyz), uniforms.from_xyz);
-    rd_add_point(builder, &uniforms, sizeof uniforms);
+    rd_matrix_store(to_xyz, uniforms->to_xyz);
+    rd_matrix_store(rd_matrix_inverse(to_xyz), uniforms->from_xyz);
+    uniforms->blend_l = (float)values[BLEND_L].number;
+    uniforms->blend_c = (float)values[BLEND_C].number;
+    uniforms->blend_h = (float)values[BLEND_H].number;
+}
+
+static rawdev_status plan(struct rd_builder *builder, const struct rd_value *values) {
+    const float *saturation = builder->stage.saturation;
+    const double threshold = values[THRESHOLD].number;
+    struct highlights_uniforms uniforms = {.mode = values[MODE].choice,
+                                           .clip_level = (float)threshold *
+                                                         fminf(fminf(saturation[0], saturation[1]), saturation[2])};
+    /* Reconstruction needs three channels that saturate one at a time. */
+    if (uniforms.mode == HIGHLIGHTS_RECONSTRUCT && (builder->source->colors != 3 || !(uniforms.clip_level > 1e-20f)))
+        uniforms.mode = HIGHLIGHTS_CLIP;
+    if (uniforms.mode != HIGHLIGHTS_RECONSTRUCT) {
+        set_lch(values, &uniforms);
+        rd_add_point(builder, &uniforms, sizeof uniforms);
+        return RAWDEV_OK;
+    }
+    for (int c = 0; c < 3; c++)
+        uniforms.per_saturation[c] = (float)(1 / (threshold * saturation[c]));
+    uniforms.grid = add_grid(builder, threshold);
+    rd_add_positional_point(builder, &uniforms, sizeof uniforms, NULL);
     return RAWDEV_OK;
 }
 

@@ -1,0 +1,90 @@
+#include "color/highlight_map.h"
+
+#include <string.h>
+
+#include "color/memo.h"
+#include "color/sampling.h"
+
+enum { READINGS_PER_CELL = 7 }; /* each way */
+
+/* The 12th power: light a stop under the ceiling has next to no say beside light just under it. */
+static float nearness(float share) {
+    const float fourth = share > 0.05f ? share * share * share * share : 0;
+    return fourth * fourth * fourth;
+}
+
+static void add_reading(const struct rd_reading *reading, const float per_saturation[3], float ceiling,
+                        struct rd_highlight_node *node) {
+    float near[3], known[3], values[4] = {0, 0, 0, 1};
+    for (int c = 0; c < 3; c++) {
+        known[c] = reading->fullest[c] < ceiling;
+        near[c] = known[c] ? nearness(reading->fullest[c] / ceiling) : 0;
+        values[c] = reading->level[c] * per_saturation[c];
+    }
+    const float weights[RD_HIGHLIGHT_CASES] = {[RD_GREEN_BY_BOTH] = near[1] * known[0] * known[2],
+                                               [RD_RED_BY_GREEN] = near[0] * known[1],
+                                               [RD_BLUE_BY_GREEN] = near[2] * known[1],
+                                               [RD_RED_BY_BLUE] = near[0] * known[2] + near[2] * known[0]};
+    for (int k = 0; k < RD_HIGHLIGHT_CASES; k++)
+        for (int i = 0; i < 4; i++)
+            node->sums[k][i] += weights[k] * values[i];
+}
+
+/* Each reading goes to its nearest node. */
+static void read_picture(const struct rd_source *source, float ceiling, struct rd_highlight_map *map) {
+    const struct rd_sampler sampler = rd_sampler(source);
+    float per_saturation[3];
+    for (int c = 0; c < 3; c++) {
+        const int channel = source->pattern.width ? 0 : c;
+        const double black = rd_source_mean_black(source, channel);
+        per_saturation[c] = (float)((source->white[channel] - black) / (source->saturation[c] - black));
+    }
+    const int across = (map->columns - 1) * READINGS_PER_CELL, down = (map->rows - 1) * READINGS_PER_CELL;
+    for (int row = 0; row <= down; row++)
+        for (int column = 0; column <= across; column++) {
+            const struct rd_reading reading =
+                rd_read_sensor(&sampler, source->width * column / across, source->height * row / down);
+            const int x = (column + READINGS_PER_CELL / 2) / READINGS_PER_CELL,
+                      y = (row + READINGS_PER_CELL / 2) / READINGS_PER_CELL;
+            add_reading(&reading, per_saturation, ceiling, &map->nodes[y * map->columns + x]);
+        }
+}
+
+/* Weights fall with the fourth power of distance: the nearest rim rules a clipped area, however large that is. */
+static struct rd_highlight_node gather(const struct rd_highlight_map *own, int x, int y) {
+    struct rd_highlight_node total = {0};
+    for (int row = 0; row < own->rows; row++)
+        for (int column = 0; column < own->columns; column++) {
+            const float spread = (float)(1 + (column - x) * (column - x) + (row - y) * (row - y)),
+                        weight = 1 / (spread * spread);
+            for (int k = 0; k < RD_HIGHLIGHT_CASES; k++)
+                for (int i = 0; i < 4; i++)
+                    total.sums[k][i] += weight * own->nodes[row * own->columns + column].sums[k][i];
+        }
+    return total;
+}
+
+static void measure(const struct rd_source *source, float ceiling, struct rd_highlight_map *map) {
+    const int longest = rd_max(source->width, source->height);
+    struct rd_highlight_map own = {.columns = 1 + rd_ceil_div((RD_HIGHLIGHT_NODES - 1) * source->width, longest),
+                                   .rows = 1 + rd_ceil_div((RD_HIGHLIGHT_NODES - 1) * source->height, longest)};
+    *map = own;
+    if (!source->samples)
+        return;
+    read_picture(source, ceiling, &own);
+    for (int i = 0; i < own.rows * own.columns; i++)
+        map->nodes[i] = gather(&own, i % own.columns, i / own.columns);
+}
+
+void rd_measure_highlights(const struct rd_source *source, float ceiling, struct rd_highlight_map *map) {
+    struct rd_text key = {0}, known = {0};
+    rd_text_printf(&key, "highlights %llu %d %a", (unsigned long long)source->id, source->samples != NULL, ceiling);
+    if (rd_memo_recall(&key, &known)) {
+        memcpy(map, known.bytes, sizeof *map);
+    } else {
+        measure(source, ceiling, map);
+        rd_memo_keep(&key, map, sizeof *map);
+    }
+    rd_text_free(&key);
+    rd_text_free(&known);
+}
