@@ -103,7 +103,7 @@ bool rd_auto_gains(const struct rd_source *source, double gains[4]) {
         return false;
     struct rd_text key = {0}, known = {0};
     rd_text_printf(&key, "white balance %llu", (unsigned long long)source->id);
-    bool found = rd_memo_recall(&key, &known);
+    bool found = source->id && rd_memo_recall(&key, &known);
     if (found) {
         memcpy(gains, known.bytes, 4 * sizeof *gains);
     } else {

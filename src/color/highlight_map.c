@@ -36,7 +36,7 @@ static void read_picture(const struct rd_source *source, float ceiling, struct r
     float per_saturation[3];
     for (int c = 0; c < 3; c++) {
         const int channel = source->pattern.width ? 0 : c;
-        const double black = rd_source_mean_black(source, channel);
+        const double black = source->black.cell[channel];
         per_saturation[c] = (float)((source->white[channel] - black) / (source->saturation[c] - black));
     }
     const int across = (map->columns - 1) * READINGS_PER_CELL, down = (map->rows - 1) * READINGS_PER_CELL;
@@ -79,7 +79,7 @@ static void measure(const struct rd_source *source, float ceiling, struct rd_hig
 void rd_measure_highlights(const struct rd_source *source, float ceiling, struct rd_highlight_map *map) {
     struct rd_text key = {0}, known = {0};
     rd_text_printf(&key, "highlights %llu %d %a", (unsigned long long)source->id, source->samples != NULL, ceiling);
-    if (rd_memo_recall(&key, &known)) {
+    if (source->id && rd_memo_recall(&key, &known)) {
         memcpy(map, known.bytes, sizeof *map);
     } else {
         measure(source, ceiling, map);

@@ -35,8 +35,10 @@ static void standard_illuminants_have_no_tint(void **state) {
         {2856, 0.44757, 0.40745}, {5003, 0.34567, 0.35850}, {6504, 0.31271, 0.32902}, {7504, 0.29902, 0.31485}};
     for (int i = 0; i < RD_COUNT(known); i++) {
         const struct rd_xy xy = rd_temperature_to_xy((struct rd_temperature){known[i][0], 0});
-        assert_near(xy.x, known[i][1], 3e-4);
-        assert_near(xy.y, known[i][2], 3e-4);
+        /* The black body's formula is stated to hold to 1e-4 in u and v. */
+        const double ours = 3 - 2 * xy.x + 12 * xy.y, theirs = 3 - 2 * known[i][1] + 12 * known[i][2];
+        assert_near(4 * xy.x / ours, 4 * known[i][1] / theirs, 1e-4);
+        assert_near(6 * xy.y / ours, 6 * known[i][2] / theirs, 1e-4);
         const struct rd_temperature found = rd_xy_to_temperature((struct rd_xy){known[i][1], known[i][2]});
         assert_near(found.kelvin, known[i][0], 5);
         assert_near(found.tint, 0, 0.5);

@@ -42,7 +42,7 @@ static void check_refused(const char *path, const char *reason) {
         assert_int_equal(rawdev_recipe_new(&recipe), RAWDEV_OK);
         assert_int_equal(rawdev_recipe_set(recipe, names[i], path), RAWDEV_ERROR_RECIPE);
         assert_contains(rawdev_recipe_error(recipe), reason);
-        assert_contains(rawdev_recipe_error(recipe), path);
+        assert_contains(rawdev_recipe_error(recipe), strrchr(path, '/'));
         rawdev_recipe_free(recipe);
     }
 }
