@@ -4,8 +4,9 @@ enum highlights_mode { HIGHLIGHTS_RECONSTRUCT, HIGHLIGHTS_CLIP, HIGHLIGHTS_LCH }
 #define HIGHLIGHTS_DOUBTFUL 0.94f
 #define HIGHLIGHTS_CLIPPED 0.985f
 
-/* How the channels relate around a place: G over the mean of R and B, and three differences. */
-enum { HIGHLIGHTS_GREEN_RATIO, HIGHLIGHTS_R_MINUS_G, HIGHLIGHTS_B_MINUS_G, HIGHLIGHTS_R_MINUS_B, HIGHLIGHTS_RELATIONS };
+/* How the channels relate around a place: the slope and intercept of the lines that give R from G, R from B, B from G
+ * and B from R; then G over the mean of R and B. */
+enum { HIGHLIGHTS_GREEN_RATIO = 8, HIGHLIGHTS_RELATIONS };
 
 struct highlights_grid {
     int nodes, columns, rows;   /* in data: each node's relations */
@@ -121,13 +122,13 @@ INLINE void highlights_reconstruct(vfloat *p, global const struct highlights_uni
         return;
     highlights_relations(&u->grid, data, x, y, around);
     UNROLL for (int c = 0; c < 3; c++) clipped[c] = highlights_ramp(full[c], HIGHLIGHTS_DOUBTFUL, HIGHLIGHTS_CLIPPED);
-    const vfloat red = vmix(p[1] + around[HIGHLIGHTS_R_MINUS_G], p[2] + around[HIGHLIGHTS_R_MINUS_B], clipped[1]);
-    const vfloat blue = vmix(p[1] + around[HIGHLIGHTS_B_MINUS_G], p[0] - around[HIGHLIGHTS_R_MINUS_B], clipped[1]);
+    const vfloat red = vmix(around[0] * p[1] + around[1], around[2] * p[2] + around[3], clipped[1]);
+    const vfloat blue = vmix(around[4] * p[1] + around[5], around[6] * p[0] + around[7], clipped[1]);
     color[0] = highlights_raise(p[0], red, clipped[0]);
     color[2] = highlights_raise(p[2], blue, clipped[2]);
     color[1] = highlights_raise(p[1], (color[0] + color[2]) * 0.5f * around[HIGHLIGHTS_GREEN_RATIO], clipped[1]);
 
-    const vfloat last = highlights_ramp(vmin(vmin(full[0], full[1]), full[2]), 0.8f, HIGHLIGHTS_CLIPPED);
+    const vfloat last = highlights_ramp(vmin(vmin(full[0], full[1]), full[2]), 0.85f, HIGHLIGHTS_CLIPPED);
     const vfloat blown = last * last * (3.0f - 2.0f * last) * vmax(vmax(clipped[0], clipped[1]), clipped[2]);
     const vfloat grey = (color[0] + color[1] + color[2]) * (1.0f / 3);
     UNROLL for (int c = 0; c < 3; c++) p[c] = touched ? vmix(grey, color[c], 1.0f - blown) : p[c];

@@ -9,25 +9,38 @@ enum { READINGS_PER_CELL = 7 }; /* each way */
 
 /* The 12th power: light a stop under the ceiling has next to no say beside light just under it. */
 static float nearness(float share) {
-    const float fourth = share > 0.05f ? share * share * share * share : 0;
+    const float fourth = share > 0.125f ? share * share * share * share : 0;
     return fourth * fourth * fourth;
 }
 
-static void add_reading(const struct rd_reading *reading, const float per_saturation[3], float ceiling,
-                        struct rd_highlight_node *node) {
-    float near[3], known[3], values[4] = {0, 0, 0, 1};
+static inline void add_sums(struct rd_highlight_sums *total, const struct rd_highlight_sums *part, float weight) {
+    for (int c = 0; c < 3; c++)
+        total->color[c] += weight * part->color[c];
+    total->weight += weight * part->weight;
+    total->squares[0] += weight * part->squares[0];
+    total->squares[1] += weight * part->squares[1];
+    total->product += weight * part->product;
+}
+
+static void add_reading(const struct rd_reading *reading, const float per_saturation[3], float ceiling, struct rd_highlight_node *node) {
+    struct rd_highlight_sums one = {.weight = 1};
+    float near[3];
+    bool known[3];
     for (int c = 0; c < 3; c++) {
         known[c] = reading->fullest[c] < ceiling;
         near[c] = known[c] ? nearness(reading->fullest[c] / ceiling) : 0;
-        values[c] = reading->level[c] * per_saturation[c];
+        one.color[c] = reading->level[c] * per_saturation[c];
     }
-    const float weights[RD_HIGHLIGHT_CASES] = {[RD_GREEN_BY_BOTH] = near[1] * known[0] * known[2],
-                                               [RD_RED_BY_GREEN] = near[0] * known[1],
-                                               [RD_BLUE_BY_GREEN] = near[2] * known[1],
-                                               [RD_RED_BY_BLUE] = near[0] * known[2] + near[2] * known[0]};
-    for (int k = 0; k < RD_HIGHLIGHT_CASES; k++)
-        for (int i = 0; i < 4; i++)
-            node->sums[k][i] += weights[k] * values[i];
+    if (known[0] && known[2])
+        add_sums(&node->green, &one, near[1]);
+    for (int k = 0; k < RD_HIGHLIGHT_PAIRS; k++) {
+        const int wanted = rd_highlight_pairs[k][0], given = rd_highlight_pairs[k][1];
+        one.squares[0] = one.color[wanted] * one.color[wanted];
+        one.squares[1] = one.color[given] * one.color[given];
+        one.product = one.color[wanted] * one.color[given];
+        if (known[given])
+            add_sums(&node->pairs[k], &one, near[wanted]);
+    }
 }
 
 /* Each reading goes to its nearest node. */
@@ -36,7 +49,7 @@ static void read_picture(const struct rd_source *source, float ceiling, struct r
     float per_saturation[3];
     for (int c = 0; c < 3; c++) {
         const int channel = source->pattern.width ? 0 : c;
-        const double black = source->black.cell[channel];
+        const double black = rd_source_mean_black(source, channel);
         per_saturation[c] = (float)((source->white[channel] - black) / (source->saturation[c] - black));
     }
     const int across = (map->columns - 1) * READINGS_PER_CELL, down = (map->rows - 1) * READINGS_PER_CELL;
@@ -50,16 +63,17 @@ static void read_picture(const struct rd_source *source, float ceiling, struct r
         }
 }
 
-/* Weights fall with the fourth power of distance: the nearest rim rules a clipped area, however large that is. */
+/* Weights fall with the sixth power of distance, so the nearest rim rules a clipped area. */
 static struct rd_highlight_node gather(const struct rd_highlight_map *own, int x, int y) {
     struct rd_highlight_node total = {0};
     for (int row = 0; row < own->rows; row++)
         for (int column = 0; column < own->columns; column++) {
-            const float spread = (float)(1 + (column - x) * (column - x) + (row - y) * (row - y)),
-                        weight = 1 / (spread * spread);
-            for (int k = 0; k < RD_HIGHLIGHT_CASES; k++)
-                for (int i = 0; i < 4; i++)
-                    total.sums[k][i] += weight * own->nodes[row * own->columns + column].sums[k][i];
+            const struct rd_highlight_node *node = &own->nodes[row * own->columns + column];
+            const float spread = (float)(1 + (column - x) * (column - x) + (row - y) * (row - y));
+            const float weight = 1 / (spread * spread * spread);
+            add_sums(&total.green, &node->green, weight);
+            for (int k = 0; k < RD_HIGHLIGHT_PAIRS; k++)
+                add_sums(&total.pairs[k], &node->pairs[k], weight);
         }
     return total;
 }

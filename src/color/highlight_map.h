@@ -5,13 +5,20 @@
 
 enum { RD_HIGHLIGHT_NODES = 20 };
 
-/* Which channel is near clipping, and which are known to be unclipped with it. */
-enum rd_highlight_case { RD_GREEN_BY_BOTH, RD_RED_BY_GREEN, RD_BLUE_BY_GREEN, RD_RED_BY_BLUE, RD_HIGHLIGHT_CASES };
+/* A channel near clipping, and an unclipped one that it could be told from. */
+enum rd_highlight_pair { RD_RED_BY_GREEN, RD_RED_BY_BLUE, RD_BLUE_BY_GREEN, RD_BLUE_BY_RED, RD_HIGHLIGHT_PAIRS };
+static const int rd_highlight_pairs[RD_HIGHLIGHT_PAIRS][2] = {{0, 1}, {0, 2}, {2, 1}, {2, 0}};
 
-/* Per case: the weighted sums of R, G and B, each from 0 at black to 1 at saturation, and then of the weights. A
- * reading just under the ceiling at the node itself weighs 1. */
+/* Weighted sums of levels, each from 0 at black to 1 at saturation. A reading just under the ceiling at the node itself
+ * weighs 1. */
+struct rd_highlight_sums {
+    float color[3], weight;
+    float squares[2], product; /* of a pair's two channels */
+};
+
 struct rd_highlight_node {
-    float sums[RD_HIGHLIGHT_CASES][4];
+    struct rd_highlight_sums pairs[RD_HIGHLIGHT_PAIRS];
+    struct rd_highlight_sums green; /* near clipping, with both others unclipped */
 };
 
 /* The outer nodes lie on the edges of the exposed area. White balance and exposure have no part in it. */

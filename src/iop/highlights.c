@@ -18,26 +18,37 @@ static const struct rd_param params[] = {
     [BLEND_H] = {"blend_h", RAWDEV_PARAM_NUMBER, "0", 0, 1, .help = "lch: how much of the unclipped hue is kept."},
 };
 
-/* The mean colour of a case, in the stage's units. Where the picture has nothing bright to go by, it is neutral. */
-static struct rd_vector mean_color(const float sums[4], const float *saturation) {
-    const double neutral_weight = 3e-6;
+/* In the stage's units. Where the picture has nothing bright to go by, it is neutral. */
+static struct rd_vector mean_color(const struct rd_highlight_sums *sums, const float *saturation) {
+    const double neutral_weight = 1e-6;
     struct rd_vector color;
     for (int c = 0; c < 3; c++)
-        color.v[c] = (sums[c] * saturation[c] + neutral_weight * saturation[1]) / (sums[3] + neutral_weight);
+        color.v[c] = (sums->color[c] * saturation[c] + neutral_weight * saturation[1]) / (sums->weight + neutral_weight);
     return color;
 }
 
+/* Around a pure colour, a free ratio would only magnify the weak channel's noise. */
+static double held_ratio(double wanted, double given) {
+    return given > wanted / 8 && given > 0 ? wanted / given : 8;
+}
+
+/* Light of one hue keeps its ratios as it brightens. Among mixed hues a ratio would paint false colours, and keeping
+ * the difference is safer. */
+static void fit_line(const struct rd_highlight_sums *sums, const int pair[2], const float *saturation, float line[2]) {
+    const struct rd_vector mean = mean_color(sums, saturation);
+    const double wanted = mean.v[pair[0]], given = mean.v[pair[1]], product = sums->product;
+    const double variance = product > 0 ? (double)sums->squares[0] * sums->squares[1] / (product * product) - 1 : 1;
+    const double mixed = variance / (0.15 * 0.15); /* 1 where the ratio varies by 15% */
+    const double slope = 1 + (held_ratio(wanted, given) - 1) / (1 + mixed * mixed);
+    line[0] = (float)slope;
+    line[1] = (float)(wanted - slope * given);
+}
+
 static void relate_channels(const struct rd_highlight_node *node, const float *saturation, float *relations) {
-    const struct rd_vector green = mean_color(node->sums[RD_GREEN_BY_BOTH], saturation);
-    const struct rd_vector red = mean_color(node->sums[RD_RED_BY_GREEN], saturation);
-    const struct rd_vector blue = mean_color(node->sums[RD_BLUE_BY_GREEN], saturation);
-    const struct rd_vector both = mean_color(node->sums[RD_RED_BY_BLUE], saturation);
-    const double others = (green.v[0] + green.v[2]) / 2;
-    /* Around a pure green, a free ratio would only magnify the other channels' noise. */
-    relations[HIGHLIGHTS_GREEN_RATIO] = others > green.v[1] / 8 && others > 0 ? (float)(green.v[1] / others) : 8;
-    relations[HIGHLIGHTS_R_MINUS_G] = (float)(red.v[0] - red.v[1]);
-    relations[HIGHLIGHTS_B_MINUS_G] = (float)(blue.v[2] - blue.v[1]);
-    relations[HIGHLIGHTS_R_MINUS_B] = (float)(both.v[0] - both.v[2]);
+    for (int k = 0; k < RD_HIGHLIGHT_PAIRS; k++)
+        fit_line(&node->pairs[k], rd_highlight_pairs[k], saturation, relations + 2 * k);
+    const struct rd_vector green = mean_color(&node->green, saturation);
+    relations[HIGHLIGHTS_GREEN_RATIO] = (float)held_ratio(green.v[1], (green.v[0] + green.v[2]) / 2);
 }
 
 /* The part of the exposed area that the stage shows. */

@@ -100,7 +100,7 @@ static const rawdev_view after_highlights = {.stop_after = "highlights"};
 static double lamp(const void *user, int x, int y, int color) {
     const double *tint = user;
     return fmin(13584,
-                500 + 80000 * camera_neutral[color] * tint[color] * exp(-(pow(x - 128, 2) + pow(y - 96, 2)) / 2500));
+                camera_neutral[color] * tint[color] * (500 + 80000 * exp(-(pow(x - 128, 2) + pow(y - 96, 2)) / 2500)));
 }
 
 static void a_blown_area_is_neutral_at_any_exposure(void **state) {
