@@ -22,7 +22,8 @@ static inline void add_sums(struct rd_highlight_sums *total, const struct rd_hig
     total->product += weight * part->product;
 }
 
-static void add_reading(const struct rd_reading *reading, const float per_saturation[3], float ceiling, struct rd_highlight_node *node) {
+static void add_reading(const struct rd_reading *reading, const float per_saturation[3], float ceiling,
+                        struct rd_highlight_node *node) {
     struct rd_highlight_sums one = {.weight = 1};
     float near[3];
     bool known[3];

@@ -23,7 +23,8 @@ static struct rd_vector mean_color(const struct rd_highlight_sums *sums, const f
     const double neutral_weight = 1e-6;
     struct rd_vector color;
     for (int c = 0; c < 3; c++)
-        color.v[c] = (sums->color[c] * saturation[c] + neutral_weight * saturation[1]) / (sums->weight + neutral_weight);
+        color.v[c] =
+            (sums->color[c] * saturation[c] + neutral_weight * saturation[1]) / (sums->weight + neutral_weight);
     return color;
 }
 

@@ -119,8 +119,7 @@ static void blue_light_of_negative_luminance_stays_blue(void **state) {
     reference_srgb_to_lab(color, color);
     assert_true(color[0] < 0);
     const struct dng dng = {.flat = {320, 800, 12800}, .calibration[0].color_matrix = {&xyz_to_camera[0][0], 9}};
-    const char *const extras[] = {"exposure.ev=0", "exposure.ev=-2", 
-                                  "tonecurve.points=0:0 0.25:0.2 1:1"};
+    const char *const extras[] = {"exposure.ev=0", "exposure.ev=-2", "tonecurve.points=0:0 0.25:0.2 1:1"};
     for (int i = 0; i < RD_COUNT(extras); i++) {
         const struct picture out = develop_dng(&dng, SETTINGS(extras[i]), NULL);
         const float *pixel = picture_at(out, 40, 40);

@@ -51,15 +51,15 @@ static void each_mode_gives_its_gains_on_mosaics_and_full_colour(void **state) {
     }
 }
 
-/* Illuminant A is 1.845 0.826 0.233 in linear sRGB. */
+/* Illuminant A is 1.845 0.826 0.233 in linear sRGB, where the 1e-4 in uv of the black body's formula is 1% of blue. */
 static void tungsten_light_comes_out_neutral_by_temperature_and_by_its_xy(void **state) {
     (void)state;
     struct dng dng = {.flat = {7381, 3304, 933}};
     const double grey[3] = {0.4613, 0.4613, 0.4613};
-    check_flat(&dng, SETTINGS("whitebalance.temperature=2856"), grey, 3e-3);
+    check_flat(&dng, SETTINGS("whitebalance.temperature=2856"), grey, 5e-3);
     dng.white_xy = DNG_LIST(0.44757, 0.40745);
     check_flat(&dng, NULL, grey, 1e-3);
-    check_flat(&dng, SETTINGS("whitebalance.tint=0"), grey, 3e-3); /* the temperature stays the camera's */
+    check_flat(&dng, SETTINGS("whitebalance.tint=0"), grey, 5e-3); /* the temperature stays the camera's */
 }
 
 static void without_an_as_shot_value_it_is_daylight_and_a_warning(void **state) {
