@@ -1,0 +1,17 @@
+# Copies the generated parts of the manual into docs/. With -DCHECK=ON, fails if they are out of date.
+file(READ ${SOURCE}/docs/cli.md page)
+file(READ ${GENERATED}/options.md table)
+string(REGEX REPLACE "\\| Option \\| Meaning \\|\n(\\|[^\n]*\n)+" "@TABLE@" page "${page}")
+string(REPLACE "@TABLE@" "${table}" cli "${page}")
+file(READ ${GENERATED}/modules.md modules)
+
+foreach(name cli modules)
+  set(path ${SOURCE}/docs/${name}.md)
+  if(NOT CHECK)
+    file(WRITE ${path} "${${name}}")
+  endif()
+  file(READ ${path} present)
+  if(NOT present STREQUAL "${${name}}")
+    message(FATAL_ERROR "docs/${name}.md is out of date: build the target update-docs")
+  endif()
+endforeach()
