@@ -16,7 +16,7 @@ target_link_libraries(rawdev-generate PRIVATE rawdev_static)
 set(manual ${PROJECT_BINARY_DIR}/manual)
 set(manual_files "")
 file(MAKE_DIRECTORY ${manual})
-foreach(name rawdev.1 rawdev.bash _rawdev rawdev.fish options.md modules.md)
+foreach(name rawdev.1 rawdev.bash _rawdev rawdev.fish options.md)
   add_custom_command(
     OUTPUT ${manual}/${name}
     COMMAND rawdev-generate ${cli}/manual/${name}.in ${manual}/${name}
@@ -34,7 +34,7 @@ install(FILES ${manual}/_rawdev DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-
 
 if(RAWDEV_TESTS)
   add_custom_target(
-    update-docs
+    update-cli-docs
     COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DGENERATED=${manual} -P ${cli}/manual/update-docs.cmake)
-  add_dependencies(update-docs rawdev-manual)
+  add_dependencies(update-cli-docs rawdev-manual)
 endif()

@@ -126,6 +126,7 @@ static void extend_path(void) {
 
 void prepare_environment(void) {
     setenv("POCL_SIGFPE_HANDLER", "0", 0);
+    setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0); /* or each kernel is compiled twice */
     set_thread_count();
     choose_cache();
     extend_path();

@@ -19,6 +19,9 @@ static void add_recipe(rawdev_recipe *recipe, const char *name) {
         refuse("%s; nor is there such a file", rawdev_recipe_error(recipe));
     if (rawdev_recipe_load_file(recipe, name) != RAWDEV_OK)
         refuse("%s", rawdev_recipe_error(recipe));
+    struct stat facts;
+    if (stat(name, &facts) == 0 && S_ISREG(facts.st_mode) && facts.st_size == 0)
+        say(LEVEL_WARNING, "the recipe '%s' is empty, so it changes nothing", name);
 }
 
 static rawdev_status apply_settings(const struct options *options, rawdev_recipe *recipe) {

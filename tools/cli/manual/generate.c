@@ -65,26 +65,6 @@ static void man_modules(FILE *out) {
     }
 }
 
-static void markdown_modules(FILE *out) {
-    rawdev_module_info module = RAWDEV_INIT(rawdev_module_info);
-    for (int m = 0; rawdev_module_describe(m, &module) == RAWDEV_OK; m++) {
-        fprintf(out, "%s## %s\n\n%s%s\n", m ? "\n" : "", module.name, module.help,
-                module.required ? " Always on." : "");
-        if (module.param_count)
-            fputs("\n| Parameter | Values | Default | Meaning |\n|---|---|---|---|\n", out);
-        rawdev_param_info param = RAWDEV_INIT(rawdev_param_info);
-        for (int p = 0; rawdev_param_describe(m, p, &param) == RAWDEV_OK; p++) {
-            char *values = param_values(&param);
-            fprintf(out, "| `%s` | ", param.name);
-            put_escaped(out, values, "|");
-            fprintf(out, " | %s | ", *param.default_value ? param.default_value : "none");
-            put_escaped(out, param.help, "|*<");
-            fputs(" |\n", out);
-            free(values);
-        }
-    }
-}
-
 static void recipe_words(FILE *out) {
     for (int i = 0; rawdev_builtin_recipe(i); i++)
         fprintf(out, "%s%s", i ? " " : "", rawdev_builtin_recipe(i));
@@ -215,7 +195,6 @@ static const struct marker {
     {"@MAN_OPTIONS@\n", man_options},
     {"@MAN_MODULES@\n", man_modules},
     {"@MARKDOWN_OPTIONS@\n", markdown_options},
-    {"@MARKDOWN_MODULES@\n", markdown_modules},
     {"@BASH_CASES@\n", bash_cases},
     {"@ZSH_OPTIONS@\n", zsh_options},
     {"@FISH_OPTIONS@\n", fish_options},
