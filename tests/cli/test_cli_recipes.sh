@@ -1,0 +1,58 @@
+#!/bin/bash
+# Layers, the recipe that a picture carries, and the options that shape the picture.
+# shellcheck source=tests/cli/common.sh
+. "$(dirname "$0")/common.sh"
+
+printf '[exposure]\nev = 1\nblack = 0.01\n[sharpen]\namount = 0.1\nradius = 2\nthreshold = 3\n' >first.rawdev
+printf '[exposure]\nev = 2\n[sharpen]\namount = 0.2\nradius = 1.5\n' >second.rawdev
+printf '[exposure]\nev = 3\n[sharpen]\namount = 0.3\n' >a.dng.rawdev
+layers=(-s exposure.ev=4 -r first.rawdev -r second.rawdev -r linear)
+exits 0 rawdev --print-recipe a.dng "${layers[@]}"
+for line in "base = linear" "baseline = false" "threshold = 3" "radius = 1.5" "amount = 0.3" "ev = 4"; do prints "$line"; done
+exits 0 rawdev --print-recipe a.dng "${layers[@]}" --no-sidecar --json
+json '.[0].recipe | contains("amount = 0.2")'
+
+# A sidecar belongs to its own input, and a bad one fails only that.
+cp a.dng b.dng
+cp a.dng c.dng
+printf '\n[sharpn]\n' >c.dng.rawdev
+exits 1 rawdev a.dng b.dng c.dng -j 1 -o out/
+says "c.dng.rawdev', line 2"
+holds out a.tif b.tif
+exits 0 rawdev b.dng -s exposure.ev=3 -s sharpen.amount=0.3 -o set.tif
+same set.tif out/a.tif
+different out/a.tif out/b.tif
+
+# From another folder and over another base, a picture's recipe gives that picture again.
+for format in tif jpg png; do
+    exits 0 rawdev b.dng -r first.rawdev -s whitebalance.temperature=4321.5 -s basecurve=off -o "earlier.$format"
+    (cd out && exits 0 rawdev ../b.dng -r linear -r "../earlier.$format" -o "again.$format")
+    same "earlier.$format" "out/again.$format"
+done
+exits 0 rawdev b.dng --metadata none -o bare.tif
+exits 2 rawdev b.dng -r bare.tif
+says "bare.tif"
+
+exits 0 rawdev b.dng -o /dev/null --json --size 48
+json '.[0] | .width == 48 and .height == 32'
+exits 0 rawdev b.dng -o /dev/null --json --size 90x16 --region 2,3,20,10
+json '.[0] | .width == 20 and .height == 10'
+exits 0 rawdev b.dng -o tiled.tif --tile 32 --max-memory 64 --device 0
+same tiled.tif out/b.tif
+
+exits 0 rawdev b.dng -o 8.tif -b 8
+exits 0 rawdev b.dng -o dithered.tif -b 8 --dither
+different 8.tif dithered.tif
+exits 0 rawdev b.dng -o coarse.jpg -r earlier.jpg --quality 20
+exits 0 rawdev b.dng -o deflated.tif --compress deflate --quality 20
+says "--quality has no effect"
+exits 0 rawdev b.dng -o float.tif -b 32
+exits 0 rawdev b.dng -o mosaic.tif --stop-after whitebalance
+smaller() {
+    (($(wc -c <"$1") < $(wc -c <"$2"))) || fail "$1 is not smaller than $2"
+}
+smaller 8.tif out/b.tif
+smaller deflated.tif out/b.tif
+smaller out/b.tif float.tif
+smaller mosaic.tif out/b.tif
+smaller coarse.jpg earlier.jpg
