@@ -5,10 +5,9 @@ struct basecurve_uniforms {
 };
 
 #ifdef __OPENCL_VERSION__
-#include "lab.cl"
 #include "point.cl"
 
 POINT(basecurve) {
-    FOR_CHANNELS(c) p[c] = curve_at(&u->curve, data, tables, p[c]);
+    curve_apply(&u->curve, data, tables, p, 3);
 }
 #endif

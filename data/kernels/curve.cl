@@ -17,25 +17,39 @@ struct curve {
 };
 
 #ifdef __OPENCL_VERSION__
+#include "lab.cl"
 #include "tables.cl"
 
-INLINE vfloat curve_at(global const struct curve *curve, global const float *data, TABLES, vfloat x) {
-    const vfloat along = x - curve->x0;
-    vfloat y = curve->y0 + curve->end_slope * vmax(along - curve->span, 0.0f);
+INLINE vfloat curve_from_table(global const struct curve *curve, TABLES, vfloat x) {
+    const vfloat along = x - curve->x0, inside = vmin(along, curve->span);
+    const vfloat position = vmax(inside, 0.0f) * curve->cells_per_x;
+    const vint cell = to_vint(position);
+    vfloat slope, change;
+    table_pair(tables, curve->table, cell, &slope, &change);
+    const vfloat beyond = curve->y0 + curve->end_slope * (along - inside);
+    return beyond + inside * (slope + change * (position - to_vfloat(cell)));
+}
+
+/* On the first `count` planes; `count` is a constant. */
+INLINE void curve_apply(global const struct curve *curve, global const float *data, TABLES, vfloat *p, int count) {
     if (curve->segment_count == 0) {
-        const vfloat inside = vmin(along, curve->span), position = vmax(inside, 0.0f) * curve->cells_per_x;
-        const vint cell = to_vint(position);
-        vfloat slope, change;
-        table_pair(tables, curve->table, cell, &slope, &change);
-        return y + inside * (slope + change * (position - to_vfloat(cell)));
+        FOR_CHANNELS(c) if (c < count) p[c] = curve_from_table(curve, tables, p[c]);
+        return;
     }
-    y += curve->start_slope * vmin(along, 0.0f);
+    vfloat x[3], y[3], t[3], rate[3];
+    IN_STEP(x[c] = p[c < count ? c : 0]);
+    IN_STEP(t[c] = x[c] - curve->x0);
+    IN_STEP(y[c] = curve->y0 + curve->start_slope * vmin(t[c], 0.0f));
+    IN_STEP(y[c] += curve->end_slope * vmax(t[c] - curve->span, 0.0f));
     global const struct curve_segment *segment = (global const struct curve_segment *)(data + curve->segments);
     ROLLED for (int i = 0; i < curve->segment_count; i++, segment++) {
-        const vfloat t = vclamp(x - segment->start, 0.0f, segment->width);
-        y += t * (segment->b + t * (segment->c + t * segment->d));
+        /* Floats order as their bits do, and comparing integers leaves the multipliers free. */
+        IN_STEP(t[c] = as_vfloat(vclamp_int(as_vint(x[c] - segment->start), 0, as_int(segment->width))));
+        IN_STEP(rate[c] = segment->c + t[c] * segment->d);
+        IN_STEP(rate[c] = segment->b + t[c] * rate[c]);
+        IN_STEP(y[c] += t[c] * rate[c]);
     }
-    return y;
+    IN_STEP(if (c < count) p[c] = y[c]);
 }
 #endif
 #endif

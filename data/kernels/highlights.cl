@@ -88,8 +88,8 @@ INLINE void highlights_relations(global const struct highlights_grid *grid, glob
     const float last_column = (float)(grid->columns - 1), last_row = (float)(grid->rows - 1);
     const vfloat across = vclamp(grid->x0 + to_vfloat(lanes_from(x)) * grid->per_x, 0.0f, last_column);
     const float down = grid->y0 + (float)y * grid->per_y, held = down < 0.0f ? 0.0f : down > last_row ? last_row : down;
-    const int row = min((int)held, grid->rows - 2),
-              last = min((int)LANE(across, VECTOR_WIDTH - 1) + 1, grid->columns - 1);
+    const int row = (int)held - (held == last_row),
+              last = (int)LANE(across, VECTOR_WIDTH - 1) + (LANE(across, VECTOR_WIDTH - 1) < last_column);
     UNROLL for (int k = 0; k < HIGHLIGHTS_RELATIONS; k++) relations[k] = 0.0f;
     ROLLED for (int column = (int)LANE(across, 0); column <= last; column++) {
         global const float *above = data + grid->nodes + (row * grid->columns + column) * HIGHLIGHTS_RELATIONS;

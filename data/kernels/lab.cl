@@ -8,13 +8,25 @@
 #define FOR_CHANNELS(c) ROLLED for (int c = 0; c < 3; c++)
 #endif
 
-/* For normal v > 0, to 2e-7. A guess r at v^(-1/3) from the float's bits is off by e = 1 - v r^3, at most 0.11 in
+/* One step for all three channels before the next: a CPU looks too few instructions ahead to overlap three long chains
+ * that are written one after another. */
+#define IN_STEP(statement) UNROLL for (int c = 0; c < 3; c++) statement
+
+/* For normal values > 0, to 5e-7. A guess r at v^(-1/3) from the float's bits is off by e = 1 - v r^3, at most 0.11 in
  * size, and the root is v r^2 (1 - e)^(-2/3). */
-INLINE vfloat vcbrt(vfloat v) {
-    const vfloat r = as_vfloat(to_vint((float)0x54a24000 - to_vfloat(as_vint(v)) * (1.0f / 3)));
-    const vfloat root = (v * r) * r, e = 1.0f - root * r, e2 = e * e;
-    const vfloat low = 0.666666497f + e * 0.555529931f, high = 0.493898706f + e * 0.459073019f + e2 * 0.419411878f;
-    return root + (root * e) * (low + e2 * high);
+INLINE void cube_roots(const vfloat *v, vfloat *root) {
+    vfloat r[3], e[3], series[3];
+    IN_STEP(r[c] = to_vfloat(as_vint(v[c])));
+    IN_STEP(r[c] = (float)0x54a24000 - r[c] * (1.0f / 3));
+    IN_STEP(r[c] = as_vfloat(to_vint(r[c])));
+    IN_STEP(root[c] = v[c] * r[c]);
+    IN_STEP(root[c] *= r[c]);
+    IN_STEP(e[c] = 1.0f - root[c] * r[c]);
+    IN_STEP(series[c] = 0.499484074f + e[c] * 0.450077193f);
+    IN_STEP(series[c] = 0.555602472f + e[c] * series[c]);
+    IN_STEP(series[c] = 0.666651518f + e[c] * series[c]);
+    IN_STEP(e[c] *= root[c]);
+    IN_STEP(root[c] += e[c] * series[c]);
 }
 
 /* `matrix` is 3x3, row by row. */
@@ -27,26 +39,20 @@ INLINE void apply_affine(vfloat *p, global const float *matrix, global const flo
     UNROLL for (int i = 0; i < 3; i++) p[i] = sum[i];
 }
 
-/* These two leave out Lab's constant 4/29, which would cost dark values their precision. */
-INLINE vfloat lab_compress(vfloat t) {
-    return t > 216.0f / 24389 ? vcbrt(t) - 4.0f / 29 : t * (841.0f / 108);
-}
-
-INLINE vfloat lab_expand(vfloat f) {
-    const vfloat root = vmin(f + 4.0f / 29, 1e10f); /* its cube stays finite */
-    return f > 2.0f / 29 ? root * root * root : f * (108.0f / 841);
-}
-
+/* These leave out Lab's constant 4/29, which would cost dark values their precision. */
 INLINE void xyz_to_lab(vfloat *p) {
-    const vfloat x = lab_compress(p[0]), y = lab_compress(p[1]), z = lab_compress(p[2]);
-    p[0] = 116.0f * y;
-    p[1] = 500.0f * (x - y);
-    p[2] = 200.0f * (y - z);
+    vfloat f[3];
+    cube_roots(p, f);
+    IN_STEP(f[c] = p[c] > 216.0f / 24389 ? f[c] - 4.0f / 29 : p[c] * (841.0f / 108));
+    p[0] = 116.0f * f[1];
+    p[1] = 500.0f * (f[0] - f[1]);
+    p[2] = 200.0f * (f[1] - f[2]);
 }
 
 INLINE void lab_to_xyz(vfloat *p) {
-    const vfloat y = p[0] * (1.0f / 116), x = y + p[1] * (1.0f / 500), z = y - p[2] * (1.0f / 200);
-    p[0] = lab_expand(x);
-    p[1] = lab_expand(y);
-    p[2] = lab_expand(z);
+    const vfloat y = p[0] * (1.0f / 116), f[3] = {y + p[1] * (1.0f / 500), y, y - p[2] * (1.0f / 200)};
+    vfloat root[3];
+    IN_STEP(root[c] = vmin(f[c] + 4.0f / 29, 1e10f)); /* its cube stays finite */
+    IN_STEP(p[c] = root[c] * root[c]);
+    IN_STEP(p[c] = f[c] > 2.0f / 29 ? p[c] * root[c] : f[c] * (108.0f / 841));
 }

@@ -8,9 +8,9 @@ struct tonecurve_uniforms {
 #include "point.cl"
 
 POINT(tonecurve) {
-    const vfloat before = p[0], after = curve_at(&u->curve, data, tables, before);
-    const vfloat scale = before > 0.01f ? after / before : (vfloat)1.0f;
-    p[0] = after;
+    const vfloat before = p[0], inverse = 1.0f / before;
+    curve_apply(&u->curve, data, tables, p, 1);
+    const vfloat scale = before > 0.01f ? p[0] * inverse : (vfloat)1.0f;
     p[1] *= scale;
     p[2] *= scale;
 }

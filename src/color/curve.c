@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 /* A few segments are quicker to sum than a table is to read. */
-enum { FEW_SEGMENTS = 4, MIN_CELLS = 128, MAX_CELLS = 1 << 16 };
+enum { FEW_SEGMENTS = 11, MIN_CELLS = 128, MAX_CELLS = 1 << 16 };
 
 /* Of the table, as a share of x: tonecurve divides by it. */
 static const double tolerance = 5e-5;

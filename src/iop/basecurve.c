@@ -4,7 +4,7 @@
 enum { POINTS };
 
 static const struct rd_param params[] = {
-    [POINTS] = {"points", RAWDEV_PARAM_CURVE, "0:0 0.02:0.03 0.06:0.125 0.18:0.4 0.4:0.73 0.7:0.93 1:1", -1, 64, 0, 1,
+    [POINTS] = {"points", RAWDEV_PARAM_CURVE, "0:0 0.03:0.045 0.16:0.35 0.42:0.72 0.7:0.91 1:1", -1, 64, 0, 1,
                 .check = rd_curve_check, .help = "The curve, from linear light to linear light."},
 };
 
