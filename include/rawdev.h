@@ -97,7 +97,7 @@ typedef struct rawdev_context_options {
     size_t size;
     const char *device; /* "auto" (the default), "cpu", "gpu", or an index in decimal */
     size_t max_memory;  /* bytes for one render's buffers; 0 suits the device */
-    size_t cache_bytes; /* budget of the stage cache, which speeds up repeated renders; 0 is no cache */
+    size_t cache_bytes; /* budget of the stage cache, which rawdev_render keeps between calls; 0 is no cache */
     rawdev_log_fn log;
     void *log_user;
 } rawdev_context_options;
@@ -107,6 +107,10 @@ RAWDEV_API rawdev_status rawdev_context_new(const rawdev_context_options *option
 /* Opens the device and loads the common kernels. The first render does this too; calling it earlier, on another
  * thread, hides the wait behind decoding. */
 RAWDEV_API rawdev_status rawdev_context_start(rawdev_context *context);
+/* Loads every module's kernels, which otherwise happens when a recipe first switches the module on. The first time on
+ * a machine this takes a while, so an interactive program calls it on another thread. Renders go on meanwhile. A
+ * failure's cause goes to the log. */
+RAWDEV_API rawdev_status rawdev_context_compile(rawdev_context *context);
 /* The device in use. Starts the context. */
 RAWDEV_API rawdev_status rawdev_context_device(rawdev_context *context, rawdev_device_info *info);
 /* Why the context could not start, or "". */

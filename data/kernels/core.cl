@@ -2,5 +2,6 @@
  * other file of passes is a program of its own, built when a plan first needs it. */
 #include "border.cl"
 #include "chain.cl"
+#include "copy.cl"
 #include "demosaic_bayer.cl"
 #include "sharpen.cl"

@@ -62,7 +62,12 @@ rawdev_status rawdev_context_new(const rawdev_context_options *options, rawdev_c
 static rawdev_status start(rawdev_context *context, struct rd_error *error) {
     struct rd_device *device;
     RD_TRY(rd_open_pipe_device(context->selector, context->style, context->logger, &device, error));
-    const rawdev_status status = rd_device_prepare(device, "chain", error);
+    rawdev_status status = rd_device_prepare(device, "chain", error);
+    if (status == RAWDEV_OK && context->cache_bytes) {
+        context->cache = rd_cache_new(device, context->cache_bytes);
+        if (!context->cache)
+            status = rd_fail_memory(error);
+    }
     if (status == RAWDEV_OK)
         context->device = device;
     else
@@ -86,6 +91,18 @@ rawdev_status rawdev_context_start(rawdev_context *context) {
     return context ? rd_context_device(context, &device, &(struct rd_error){0}) : RAWDEV_ERROR_ARGUMENT;
 }
 
+rawdev_status rawdev_context_compile(rawdev_context *context) {
+    if (!context)
+        return RAWDEV_ERROR_ARGUMENT;
+    struct rd_device *device;
+    struct rd_error error;
+    RD_TRY(rd_context_device(context, &device, &error));
+    const rawdev_status status = rd_device_prepare(device, NULL, &error);
+    if (status != RAWDEV_OK)
+        rd_log(&context->logger, RAWDEV_LOG_WARNING, "%s", error.message);
+    return status;
+}
+
 rawdev_status rawdev_context_device(rawdev_context *context, rawdev_device_info *info) {
     if (!context || !info)
         return RAWDEV_ERROR_ARGUMENT;
@@ -101,6 +118,7 @@ const char *rawdev_context_error(const rawdev_context *context) {
 void rawdev_context_free(rawdev_context *context) {
     if (!context)
         return;
+    rd_cache_free(context->cache);
     rd_device_close(context->device);
     pthread_mutex_destroy(&context->lock);
     free(context);

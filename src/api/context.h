@@ -3,7 +3,7 @@
 
 #include <pthread.h>
 
-#include "cl/device.h"
+#include "pipe/cache.h"
 
 struct rawdev_context {
     char selector[8];
@@ -13,6 +13,7 @@ struct rawdev_context {
 
     pthread_mutex_t lock; /* for the rest */
     struct rd_device *device;
+    struct rd_cache *cache; /* or NULL */
     struct rd_error error;
 };
 

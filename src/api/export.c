@@ -20,7 +20,7 @@ static rawdev_status prepare(rawdev_renderer *renderer, const rawdev_image *imag
     struct rd_pixel_format format = {.dither = options->dither != 0};
     RD_TRY(rd_writer_check(options, &format.depth, error));
     RD_TRY(rd_renderer_plan(renderer, image, recipe, format));
-    return rd_renderer_schedule(renderer);
+    return rd_renderer_schedule(renderer, false);
 }
 
 struct timed_writer {

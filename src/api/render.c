@@ -44,7 +44,7 @@ rawdev_status rd_renderer_plan(rawdev_renderer *renderer, const rawdev_image *im
     return RAWDEV_OK;
 }
 
-rawdev_status rd_renderer_schedule(rawdev_renderer *renderer) {
+rawdev_status rd_renderer_schedule(rawdev_renderer *renderer, bool cached) {
     struct rd_device *device;
     RD_TRY(rd_context_device(renderer->context, &device, &renderer->error));
     if (!renderer->executor)
@@ -53,7 +53,10 @@ rawdev_status rd_renderer_schedule(rawdev_renderer *renderer) {
     struct rd_machine machine = rd_machine_for(device, renderer->context->max_memory, renderer->view.tile);
     if (renderer->view.time_kernels)
         machine.workers = 1; /* kernels that overlap would count each other's time */
-    RD_TRY(rd_schedule_plan(renderer->plan, &machine, &renderer->schedule, &renderer->error));
+    struct rd_cache_use *use = cached && renderer->context->cache ? &renderer->cache_use : NULL;
+    if (use)
+        rd_cache_begin(renderer->context->cache, renderer->plan, use);
+    RD_TRY(rd_schedule_plan(renderer->plan, &machine, use, &renderer->schedule, &renderer->error));
     renderer->report.buffer_bytes = renderer->schedule.peak_bytes;
     renderer->report.pipe_ms += rd_now_ms() - start;
     return RAWDEV_OK;
@@ -117,6 +120,10 @@ rawdev_status rawdev_render(rawdev_renderer *renderer, const rawdev_image *image
                                            target.layout == RAWDEV_LAYOUT_BGRA, target.dither != 0};
     RD_TRY(rd_renderer_plan(renderer, image, recipe, format));
     RD_TRY(check_memory(renderer->plan, &target, error));
-    RD_TRY(rd_renderer_schedule(renderer));
-    return rd_renderer_run(renderer, (struct rd_delivery){.pixels = target.data, .stride = target.stride});
+    rawdev_status status = rd_renderer_schedule(renderer, true);
+    if (status == RAWDEV_OK)
+        status = rd_renderer_run(renderer, (struct rd_delivery){.pixels = target.data, .stride = target.stride});
+    if (renderer->cache_use.cache)
+        rd_cache_end(&renderer->cache_use);
+    return status;
 }

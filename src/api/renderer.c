@@ -63,7 +63,7 @@ rawdev_status rawdev_renderer_kernel_time(const rawdev_renderer *renderer, int i
     if (node < 0)
         return RAWDEV_ERROR_ARGUMENT;
     const struct rd_node_time *measured = &renderer->timing.nodes[node];
-    const rawdev_kernel_time filled = {.name = node ? renderer->plan->nodes[node].label : "fill_border",
+    const rawdev_kernel_time filled = {.name = node ? renderer->plan->nodes[node].label : "borders and copies",
                                        .launches = measured->launches,
                                        .ms = measured->ms,
                                        .bytes = measured->bytes};

@@ -14,6 +14,7 @@ struct rawdev_renderer {
     /* Of the latest call. */
     rawdev_view view;
     struct rd_plan *plan;
+    struct rd_cache_use cache_use;
     struct rd_schedule schedule;
     struct rd_timing timing;
     rawdev_report report;
@@ -27,7 +28,7 @@ rawdev_status rd_renderer_begin(rawdev_renderer *renderer, const rawdev_image *i
                                 const rawdev_view *view);
 rawdev_status rd_renderer_plan(rawdev_renderer *renderer, const rawdev_image *image, const rawdev_recipe *recipe,
                                struct rd_pixel_format format);
-/* Starts the context, and fits the plan to its device. */
-rawdev_status rd_renderer_schedule(rawdev_renderer *renderer);
+/* Starts the context, and fits the plan to its device. With `cached`, rd_cache_end follows if there is a cache_use. */
+rawdev_status rd_renderer_schedule(rawdev_renderer *renderer, bool cached);
 /* Runs the scheduled plan. `delivery` says only where the pixels go. */
 rawdev_status rd_renderer_run(rawdev_renderer *renderer, struct rd_delivery delivery);

@@ -47,6 +47,11 @@ rawdev_status rd_buffer_reserve(struct rd_device *device, struct rd_buffer **buf
     return reserve(device, buffer, bytes, false, error);
 }
 
+size_t rd_buffer_limit(const struct rd_device *device) {
+    const size_t indexed = UINT32_MAX; /* kernels count floats in an int */
+    return device->facts.max_buffer_bytes < indexed ? device->facts.max_buffer_bytes : indexed;
+}
+
 size_t rd_buffer_bytes(const struct rd_buffer *buffer) {
     return buffer ? buffer->bytes : 0;
 }

@@ -31,11 +31,13 @@ struct rd_device {
     char *points;
     atomic_int buffer_count;
 
-    pthread_mutex_t lock; /* for the rest */
+    /* The lock is for adding. A kernel's entry is complete before the count includes it, so that renders need not wait
+     * for a compiler that works on something else. */
+    pthread_mutex_t lock;
     struct rd_program programs[RD_MAX_PROGRAMS];
-    int program_count;
+    atomic_int program_count;
     struct rd_ready_kernel kernels[RD_MAX_KERNELS];
-    int kernel_count;
+    atomic_int kernel_count;
 };
 
 struct rd_buffer {
@@ -48,6 +50,6 @@ struct rd_buffer {
 /* RAWDEV_OK for CL_SUCCESS; else an error that names the code and what was being done. */
 rawdev_status rd_cl_check(cl_int code, const char *doing, struct rd_error *error);
 /* The program of a prepared kernel, or NULL. */
-cl_program rd_device_program(struct rd_device *device, const char *kernel);
+cl_program rd_device_program(const struct rd_device *device, const char *kernel);
 cl_int rd_enqueue_launch(const struct rd_device *device, cl_command_queue queue, cl_kernel kernel,
                          const struct rd_launch *launch, cl_event *event);

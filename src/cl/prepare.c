@@ -41,7 +41,7 @@ static rawdev_status warm_up(struct rd_device *device, cl_program program, const
     return rd_cl_check(code, "preparing a kernel", error);
 }
 
-static cl_program ready_program(const struct rd_device *device, const char *kernel) {
+cl_program rd_device_program(const struct rd_device *device, const char *kernel) {
     for (int i = 0; i < device->kernel_count; i++)
         if (!strcmp(device->kernels[i].name, kernel))
             return device->kernels[i].program;
@@ -49,8 +49,6 @@ static cl_program ready_program(const struct rd_device *device, const char *kern
 }
 
 static rawdev_status prepare(struct rd_device *device, const char *kernel, struct rd_error *error) {
-    if (ready_program(device, kernel))
-        return RAWDEV_OK;
     const char *file = rd_program_file(kernel, device->points);
     if (!file || device->kernel_count == RD_MAX_KERNELS)
         return rd_fail(error, RAWDEV_ERROR_DEVICE, "this build has no kernel '%s'", kernel);
@@ -63,31 +61,25 @@ static rawdev_status prepare(struct rd_device *device, const char *kernel, struc
     return RAWDEV_OK;
 }
 
-static rawdev_status prepare_all(struct rd_device *device, struct rd_error *error) {
-    char name[64];
-    for (const struct rd_kernel_file *file = rd_kernel_files; file->name; file++)
-        for (const char *text = file->text; (text = rd_next_kernel(text, name)) != NULL;)
-            RD_TRY(prepare(device, name, error));
-    return RAWDEV_OK;
-}
-
-rawdev_status rd_device_prepare(struct rd_device *device, const char *kernel, struct rd_error *error) {
+static rawdev_status prepare_once(struct rd_device *device, const char *kernel, struct rd_error *error) {
+    if (rd_device_program(device, kernel))
+        return RAWDEV_OK;
     pthread_mutex_lock(&device->lock);
-    const rawdev_status status = kernel ? prepare(device, kernel, error) : prepare_all(device, error);
+    const rawdev_status status = rd_device_program(device, kernel) ? RAWDEV_OK : prepare(device, kernel, error);
     pthread_mutex_unlock(&device->lock);
     return status;
 }
 
-cl_program rd_device_program(struct rd_device *device, const char *kernel) {
-    pthread_mutex_lock(&device->lock);
-    cl_program program = ready_program(device, kernel);
-    pthread_mutex_unlock(&device->lock);
-    return program;
+rawdev_status rd_device_prepare(struct rd_device *device, const char *kernel, struct rd_error *error) {
+    if (kernel)
+        return prepare_once(device, kernel, error);
+    char name[64];
+    for (const struct rd_kernel_file *file = rd_kernel_files; file->name; file++)
+        for (const char *text = file->text; (text = rd_next_kernel(text, name)) != NULL;)
+            RD_TRY(prepare_once(device, name, error));
+    return RAWDEV_OK;
 }
 
-int rd_device_kernel_count(struct rd_device *device) {
-    pthread_mutex_lock(&device->lock);
-    const int count = device->kernel_count;
-    pthread_mutex_unlock(&device->lock);
-    return count;
+int rd_device_program_count(const struct rd_device *device) {
+    return device->program_count;
 }

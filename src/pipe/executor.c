@@ -138,19 +138,40 @@ static rawdev_status equip(struct rd_executor *executor, const struct rd_phase *
     return RAWDEV_OK;
 }
 
-static rawdev_status run_prepass(struct rd_executor *executor, struct rd_job *job, int index, struct rd_error *error) {
-    const struct rd_phase *phase = &job->schedule->phases[index];
-    struct rd_stored *stored = &job->resident[phase->target];
-    RD_TRY(equip(executor, phase, error));
-    RD_TRY(rd_buffer_reserve(executor->device, &executor->resident[index],
-                             rd_place(job->plan, phase->target, phase->area, &stored->at), error));
-    stored->buffer = executor->resident[index];
-    return worker_outcome(&executor->workers[0], rd_worker_run_prepass(&executor->workers[0], job, phase), error);
+/* A resident image lies in the cache if that has room, else in the executor's own buffer number *own_count. */
+static rawdev_status make_resident(struct rd_executor *executor, struct rd_job *job, int node, int *own_count,
+                                   struct rd_error *error) {
+    const struct rd_schedule *schedule = job->schedule;
+    const struct rd_resident *resident = &schedule->resident[node];
+    struct rd_stored *stored = &job->resident[node];
+    if (resident->cached && rd_cached_covers(resident->cached, resident->area)) {
+        *stored = (struct rd_stored){resident->cached->buffer, resident->cached->at};
+        return RAWDEV_OK;
+    }
+    const bool is_wanted = schedule->cache && schedule->cache->wanted[node];
+    const struct rd_cached *entry = is_wanted ? rd_cache_make(schedule->cache, job->plan, node, resident->area) : NULL;
+    const size_t bytes = rd_place(job->plan, node, resident->area, &stored->at);
+    if (!entry)
+        RD_TRY(rd_buffer_reserve(executor->device, &executor->resident[*own_count], bytes, error));
+    stored->buffer = entry ? entry->buffer : executor->resident[(*own_count)++];
+
+    struct rd_worker *worker = &executor->workers[0];
+    for (const struct rd_phase *phase = schedule->phases; phase->target <= node; phase++) {
+        if (phase->target < node)
+            continue;
+        RD_TRY(equip(executor, phase, error));
+        RD_TRY(worker_outcome(worker, rd_worker_run_prepass(worker, job, phase), error));
+    }
+    RD_TRY(worker_outcome(worker, rd_worker_complete_resident(worker, job, node), error));
+    if (entry)
+        rd_cache_publish(schedule->cache, node);
+    return RAWDEV_OK;
 }
 
 static rawdev_status prepare_kernels(struct rd_device *device, const struct rd_plan *plan, struct rd_error *error) {
     for (int i = RD_SOURCE_NODE + 1; i <= plan->last; i++)
         RD_TRY(rd_device_prepare(device, plan->nodes[i].pass.kernel, error));
+    RD_TRY(rd_device_prepare(device, "copy_plane", error));
     return rd_device_prepare(device, "fill_border", error);
 }
 
@@ -174,12 +195,15 @@ rawdev_status rd_execute(struct rd_executor *executor, const struct rd_plan *pla
 
     const double start = rd_now_ms();
     const struct rd_phase *output = &schedule->phases[schedule->phase_count - 1];
-    RD_TRY(equip(executor, output, error));
+    if (!executor->workers[0].queue)
+        RD_TRY(rd_queue_new(executor->device, &executor->workers[0].queue, error));
     RD_TRY(rd_queue_set_constants(executor->workers[0].queue, &executor->constants, plan->data.bytes, plan->data.length,
                                   plan->tables.bytes, plan->tables.length, error));
     struct rd_job job = {plan, schedule, delivery, executor->constants};
-    for (int i = 0; i < schedule->phase_count - 1; i++)
-        RD_TRY(run_prepass(executor, &job, i, error));
+    for (int node = RD_SOURCE_NODE, own_count = 0; node < plan->last; node++)
+        if (!rd_rect_empty(schedule->resident[node].area.held))
+            RD_TRY(make_resident(executor, &job, node, &own_count, error));
+    RD_TRY(equip(executor, output, error));
     const double before_output = rd_now_ms() - start;
     RD_TRY(run_output(executor, &job, output, &timing->busy_ms, error));
     timing->busy_ms += before_output;

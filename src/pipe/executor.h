@@ -27,7 +27,7 @@ struct rd_node_time {
 
 struct rd_timing {
     double busy_ms;                          /* while the device had work */
-    struct rd_node_time nodes[RD_MAX_NODES]; /* node 0 is the filling of borders */
+    struct rd_node_time nodes[RD_MAX_NODES]; /* node 0 is the borders and the copies from the cache */
 };
 
 struct rd_executor;

@@ -7,7 +7,7 @@ static double mebibytes(size_t bytes) {
 
 static void explain_phase(const struct rd_plan *plan, const struct rd_schedule *schedule, const struct rd_phase *phase,
                           struct rd_text *text) {
-    const struct rd_rect area = phase->area.computed;
+    const struct rd_rect area = phase->area;
     const int bands = rd_phase_bands(phase), columns = rd_phase_columns(phase);
     rd_text_printf(text, "%s: %dx%d at %d,%d in %d strips of %d rows",
                    phase->target == plan->last ? "output" : "pre-pass", area.width, area.height, area.x, area.y, bands,
@@ -17,7 +17,7 @@ static void explain_phase(const struct rd_plan *plan, const struct rd_schedule *
     rd_text_printf(text, ", %d at a time\n  %3s  %-8s  %-15s  %-11s  %-7s  kernel\n", phase->workers, "#", "reads",
                    "image", "middle tile", "buffer");
     struct rd_need needs[RD_MAX_NODES];
-    rd_tile_needs(plan, schedule->resident, phase->target, rd_phase_tile(phase, bands / 2, columns / 2), needs);
+    rd_tile_needs(plan, schedule->is_resident, phase->target, rd_phase_tile(phase, bands / 2, columns / 2), needs);
     for (int i = RD_SOURCE_NODE; i <= phase->target; i++) {
         if (rd_rect_empty(needs[i].computed))
             continue;

@@ -36,7 +36,7 @@ struct rd_machine rd_machine_for(const struct rd_device *device, size_t budget, 
                                       .row_bytes = 512,
                                       .workers = rd_min(2 + cores / 8, RD_MAX_WORKERS)};
     machine.budget = budget ? budget : smaller(facts->info.memory_bytes / 2, (size_t)2048 * MIB);
-    machine.max_buffer = smaller(facts->max_buffer_bytes, (size_t)4096 * MIB); /* kernels index floats with an int */
+    machine.max_buffer = rd_buffer_limit(device);
     machine.tile = tile;
     return machine;
 }

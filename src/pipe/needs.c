@@ -89,3 +89,12 @@ size_t rd_place(const struct rd_plan *plan, int node, struct rd_need need, struc
     return (offset + plane_stride * (is_source ? 1 : pass->planes) + overreach(plan, node)) *
            rd_element_bytes(plan, node);
 }
+
+void rd_region_bytes(const struct rd_plan *plan, size_t *bytes) {
+    static const bool none[RD_MAX_NODES];
+    struct rd_need needs[RD_MAX_NODES];
+    struct placement at;
+    rd_tile_needs(plan, none, plan->last, plan->region, needs);
+    for (int i = 0; i < plan->last; i++)
+        bytes[i] = rd_rect_empty(needs[i].held) ? 0 : rd_place(plan, i, needs[i], &at);
+}

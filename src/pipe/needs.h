@@ -10,7 +10,7 @@ struct rd_need {
 
 /* Rounds a rectangle that is asked of a node out to whole cells, and to the pixels that its border repeats. */
 struct rd_need rd_node_need(const struct rd_node *node, struct rd_rect asked);
-/* Fills needs[1..target] for a tile of the target's `computed`. Nodes that are `resident` already hold their pixels:
+/* Fills needs[0..target] for a tile of the target's `computed`. Nodes that are `resident` already hold their pixels:
  * for them `held` is what is asked, and nothing is computed. */
 void rd_tile_needs(const struct rd_plan *plan, const bool *resident, int target, struct rd_rect tile,
                    struct rd_need *needs);
@@ -20,3 +20,5 @@ size_t rd_place(const struct rd_plan *plan, int node, struct rd_need need, struc
 /* Of one element of that layout, and of all of one pixel. */
 size_t rd_element_bytes(const struct rd_plan *plan, int node);
 size_t rd_node_pixel_bytes(const struct rd_plan *plan, int node);
+/* For each node, the size of a buffer for the whole region in one tile; 0 if the node is not needed. */
+void rd_region_bytes(const struct rd_plan *plan, size_t *bytes);

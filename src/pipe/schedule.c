@@ -76,7 +76,7 @@ static size_t assign_slots(const struct scheduler *s, const struct survey *surve
 static size_t try_tiling(const struct scheduler *s, struct rd_phase *phase, int width, int height, bool every_tile,
                          struct survey *survey) {
     const struct rd_pass *pass = &s->plan->nodes[phase->target].pass;
-    const struct rd_rect area = phase->area.computed;
+    const struct rd_rect area = phase->area;
     const bool is_output = phase->target == s->plan->last;
     phase->tile_width = rd_min(rd_ceil_div(width, pass->cell_width) * pass->cell_width, area.width);
     phase->tile_height = rd_min(rd_ceil_div(height, pass->cell_height) * pass->cell_height, area.height);
@@ -106,7 +106,7 @@ static size_t try_tiling(const struct scheduler *s, struct rd_phase *phase, int 
 /* The cheapest tiling whose sample fits `budget`. Failing that, `least` says how much the smallest takes. */
 static bool choose_tiling(const struct scheduler *s, const struct rd_phase *phase, size_t budget, int chosen[2],
                           size_t *least) {
-    const struct rd_rect area = phase->area.computed;
+    const struct rd_rect area = phase->area;
     struct rd_phase trial = *phase;
     struct survey survey;
     double best = INFINITY;
@@ -145,49 +145,80 @@ static rawdev_status tile_phase(const struct scheduler *s, struct rd_phase *phas
                    s->machine->budget >> 20, (least >> 20) + (least >> 22) + (resident >> 20) + 2);
 }
 
-/* The resident images' bytes for the whole region at once, to set aside before tiles are chosen. */
-static size_t resident_estimate(const struct rd_plan *plan, const bool *resident) {
-    static const bool none[RD_MAX_NODES];
-    struct rd_need needs[RD_MAX_NODES];
-    rd_tile_needs(plan, none, plan->last, plan->region, needs);
-    size_t bytes = 0;
-    struct placement at;
-    for (int i = RD_SOURCE_NODE; i < plan->last; i++)
-        if (resident[i] && !rd_rect_empty(needs[i].held))
-            bytes += rd_place(plan, i, needs[i], &at);
+/* Decides which images are resident. Returns their bytes, those in the cache apart, with the plan's constants. */
+static size_t choose_residents(const struct rd_plan *plan, struct rd_schedule *schedule) {
+    size_t sizes[RD_MAX_NODES], bytes = plan->data.length + plan->tables.length;
+    rd_region_bytes(plan, sizes);
+    for (int i = 0; i < plan->last; i++) {
+        const bool is_cached = schedule->cache && schedule->cache->wanted[i];
+        schedule->is_resident[i] = is_cached || plan->nodes[i].pass.whole;
+        if (schedule->is_resident[i] && !is_cached)
+            bytes += sizes[i];
+    }
     return bytes;
 }
 
-rawdev_status rd_schedule_plan(const struct rd_plan *plan, const struct rd_machine *machine,
+/* Phases are added from the last to the first. `asked` gains what their tiles read of the resident images. */
+static rawdev_status add_phase(const struct scheduler *s, struct rd_schedule *schedule, int target, struct rd_rect area,
+                               struct rd_rect *asked, struct rd_error *error) {
+    if (rd_rect_empty(area))
+        return RAWDEV_OK;
+    if (schedule->phase_count == RD_COUNT(schedule->phases))
+        return rd_fail(error, RAWDEV_ERROR_LIMIT, "the recipe needs more pre-passes than a plan can hold");
+    struct rd_phase *phase = &schedule->phases[RD_COUNT(schedule->phases) - ++schedule->phase_count];
+    *phase = (struct rd_phase){.target = target, .area = area};
+    struct survey survey;
+    size_t bytes;
+    RD_TRY(tile_phase(s, phase, &survey, &bytes, error));
+    phase->slot_budget = s->budget / phase->workers - phase->band_bytes;
+    bytes += s->machine->budget - s->budget;
+    if (bytes > schedule->peak_bytes)
+        schedule->peak_bytes = bytes;
+    for (int i = RD_SOURCE_NODE; i < target; i++)
+        if (schedule->is_resident[i])
+            asked[i] = rd_rect_union(asked[i], survey.asked[i]);
+    return RAWDEV_OK;
+}
+
+/* Computes what the cache lacks of a resident image. */
+static rawdev_status add_resident(const struct scheduler *s, struct rd_schedule *schedule, int target,
+                                  struct rd_rect *asked, struct rd_error *error) {
+    struct rd_resident *resident = &schedule->resident[target];
+    resident->area = rd_node_need(&s->plan->nodes[target], asked[target]);
+    if (schedule->cache && schedule->cache->wanted[target])
+        resident->cached = rd_cache_find(schedule->cache, target, resident->area);
+    const struct rd_rect all = resident->area.computed;
+    if (!resident->cached)
+        return add_phase(s, schedule, target, all, asked, error);
+    const struct rd_rect had = rd_rect_intersect(all, resident->cached->area.computed);
+    const int right = all.x + all.width, bottom = all.y + all.height, had_bottom = had.y + had.height;
+    /* The left part runs before the right one, since its last lanes may reach that far. */
+    const struct rd_rect parts[] = {
+        rd_rect_between(all.x, had_bottom, right, bottom), rd_rect_between(had.x + had.width, had.y, right, had_bottom),
+        rd_rect_between(all.x, had.y, had.x, had_bottom), rd_rect_between(all.x, all.y, right, had.y)};
+    for (int i = 0; i < RD_COUNT(parts) && !rd_cached_covers(resident->cached, resident->area); i++)
+        RD_TRY(add_phase(s, schedule, target, parts[i], asked, error));
+    return RAWDEV_OK;
+}
+
+rawdev_status rd_schedule_plan(const struct rd_plan *plan, const struct rd_machine *machine, struct rd_cache_use *cache,
                                struct rd_schedule *schedule, struct rd_error *error) {
-    for (int i = 0; i <= plan->last; i++)
-        schedule->resident[i] = plan->nodes[i].pass.whole;
-    const size_t kept = resident_estimate(plan, schedule->resident) + plan->data.length + plan->tables.length;
+    memset(schedule->resident, 0, sizeof schedule->resident);
+    schedule->phase_count = 0;
+    schedule->peak_bytes = 0;
+    schedule->cache = cache;
+    const size_t kept = choose_residents(plan, schedule);
     if (kept >= machine->budget)
         return rd_fail(error, RAWDEV_ERROR_LIMIT,
                        "the memory budget of %zu MiB is too small: this recipe needs more than %zu MiB",
                        machine->budget >> 20, (kept >> 20) + 1);
-    const struct scheduler s = {plan, machine, schedule->resident, machine->budget - kept};
-
-    /* From the output backward, since a phase's tiles say how much of the resident images before it is needed. */
+    const struct scheduler s = {plan, machine, schedule->is_resident, machine->budget - kept};
     struct rd_rect asked[RD_MAX_NODES] = {0};
-    struct rd_phase *first = schedule->phases + RD_MAX_NODES;
-    asked[plan->last] = plan->region;
-    schedule->peak_bytes = 0;
-    for (int target = plan->last; target > RD_SOURCE_NODE; target--) {
-        if (rd_rect_empty(asked[target]))
-            continue;
-        *--first = (struct rd_phase){.target = target, .area = rd_node_need(&plan->nodes[target], asked[target])};
-        struct survey survey;
-        size_t bytes;
-        RD_TRY(tile_phase(&s, first, &survey, &bytes, error));
-        if (kept + bytes > schedule->peak_bytes)
-            schedule->peak_bytes = kept + bytes;
-        for (int i = RD_SOURCE_NODE; i < target; i++)
-            if (schedule->resident[i])
-                asked[i] = rd_rect_union(asked[i], survey.asked[i]);
-    }
-    schedule->phase_count = (int)(schedule->phases + RD_MAX_NODES - first);
-    memmove(schedule->phases, first, schedule->phase_count * sizeof *first);
+    RD_TRY(add_phase(&s, schedule, plan->last, plan->region, asked, error));
+    for (int target = plan->last - 1; target > RD_SOURCE_NODE; target--)
+        if (!rd_rect_empty(asked[target]))
+            RD_TRY(add_resident(&s, schedule, target, asked, error));
+    memmove(schedule->phases, schedule->phases + RD_COUNT(schedule->phases) - schedule->phase_count,
+            schedule->phase_count * sizeof schedule->phases[0]);
     return RAWDEV_OK;
 }

@@ -1,7 +1,7 @@
 /* How a plan is cut into tiles and given buffers. Plain data too, made from a few numbers about the device. */
 #pragma once
 
-#include "pipe/needs.h"
+#include "pipe/cache.h"
 
 enum { RD_MAX_WORKERS = 16, RD_MAX_SLOTS = 32 };
 
@@ -18,34 +18,43 @@ struct rd_machine {
 /* One sweep of tiles that computes an area of a node. A band is a row of tiles. */
 struct rd_phase {
     int target;
-    struct rd_need area;
+    struct rd_rect area;
     int tile_width, tile_height;
     int workers;
     unsigned char slot[RD_MAX_NODES]; /* which of a worker's buffers holds each node */
     size_t slot_bytes[RD_MAX_SLOTS];
     size_t band_bytes;
+    size_t slot_budget; /* the most that a worker's buffers may come to */
+};
+
+/* An image that is kept whole, for the phases after its own. */
+struct rd_resident {
+    struct rd_need area;            /* empty if nothing asks for it */
+    const struct rd_cached *cached; /* has all of it, or a part that is copied; or NULL */
 };
 
 struct rd_schedule {
-    bool resident[RD_MAX_NODES]; /* kept whole, between phases */
-    struct rd_phase phases[RD_MAX_NODES];
-    int phase_count; /* the last phase is the output's */
+    bool is_resident[RD_MAX_NODES];
+    struct rd_resident resident[RD_MAX_NODES];
+    struct rd_phase phases[RD_MAX_NODES]; /* by their targets' order, so the output's is last */
+    int phase_count;
     size_t peak_bytes;
+    struct rd_cache_use *cache; /* or NULL */
 };
 
-rawdev_status rd_schedule_plan(const struct rd_plan *plan, const struct rd_machine *machine,
+rawdev_status rd_schedule_plan(const struct rd_plan *plan, const struct rd_machine *machine, struct rd_cache_use *cache,
                                struct rd_schedule *schedule, struct rd_error *error);
 
 static inline int rd_phase_bands(const struct rd_phase *phase) {
-    return rd_ceil_div(phase->area.computed.height, phase->tile_height);
+    return rd_ceil_div(phase->area.height, phase->tile_height);
 }
 
 static inline int rd_phase_columns(const struct rd_phase *phase) {
-    return rd_ceil_div(phase->area.computed.width, phase->tile_width);
+    return rd_ceil_div(phase->area.width, phase->tile_width);
 }
 
 static inline struct rd_rect rd_phase_tile(const struct rd_phase *phase, int band, int column) {
-    const struct rd_rect area = phase->area.computed;
+    const struct rd_rect area = phase->area;
     return rd_rect_intersect(area,
                              (struct rd_rect){area.x + column * phase->tile_width, area.y + band * phase->tile_height,
                                               phase->tile_width, phase->tile_height});

@@ -2,7 +2,22 @@
 
 enum { BORDER_ITEMS_PER_ROW = 32 };
 
+static void free_slots(struct rd_worker *worker) {
+    for (int slot = 0; slot < RD_MAX_SLOTS; slot++) {
+        rd_buffer_free(worker->slots[slot]);
+        worker->slots[slot] = NULL;
+    }
+}
+
 rawdev_status rd_worker_equip(struct rd_worker *worker, struct rd_device *device, const struct rd_phase *phase) {
+    /* Buffers from earlier phases are used again, if the budget has room for their excess. */
+    size_t grown = 0;
+    for (int slot = 0; slot < RD_MAX_SLOTS; slot++) {
+        const size_t held = rd_buffer_bytes(worker->slots[slot]);
+        grown += held > phase->slot_bytes[slot] ? held : phase->slot_bytes[slot];
+    }
+    if (grown > phase->slot_budget)
+        free_slots(worker);
     if (!worker->queue)
         RD_TRY(rd_queue_new(device, &worker->queue, &worker->error));
     for (int slot = 0; slot < RD_MAX_SLOTS; slot++)
@@ -14,10 +29,7 @@ rawdev_status rd_worker_equip(struct rd_worker *worker, struct rd_device *device
 void rd_worker_release(struct rd_worker *worker) {
     rd_queue_free(worker->queue);
     worker->queue = NULL;
-    for (int slot = 0; slot < RD_MAX_SLOTS; slot++) {
-        rd_buffer_free(worker->slots[slot]);
-        worker->slots[slot] = NULL;
-    }
+    free_slots(worker);
 }
 
 static rawdev_status launch(struct rd_worker *worker, const struct rd_job *job, struct rd_launch *work, int timed_as) {
@@ -83,7 +95,7 @@ static rawdev_status run_tile(struct rd_worker *worker, const struct rd_job *job
         return rd_fail(&worker->error, RAWDEV_ERROR_CANCELLED, "cancelled");
     struct rd_need needs[RD_MAX_NODES];
     struct rd_stored stored[RD_MAX_NODES];
-    rd_tile_needs(job->plan, job->schedule->resident, phase->target, tile, needs);
+    rd_tile_needs(job->plan, job->schedule->is_resident, phase->target, tile, needs);
     for (int i = RD_SOURCE_NODE; i < phase->target; i++) {
         stored[i] = job->resident[i];
         if (rd_rect_empty(needs[i].computed))
@@ -120,8 +132,33 @@ rawdev_status rd_worker_run_prepass(struct rd_worker *worker, const struct rd_jo
         RD_TRY(run_tiles(worker, job, phase, band, target));
         RD_TRY(rd_queue_finish(worker->queue, &worker->error));
     }
-    RD_TRY(fill_border(worker, job, phase->target, target));
-    return rd_queue_finish(worker->queue, &worker->error);
+    return RAWDEV_OK;
+}
+
+static rawdev_status copy_cached_part(struct rd_worker *worker, const struct rd_job *job, int node) {
+    const struct rd_resident *resident = &job->schedule->resident[node];
+    if (!resident->cached)
+        return RAWDEV_OK;
+    const struct rd_rect part = rd_rect_intersect(resident->area.computed, resident->cached->area.computed);
+    struct rd_launch work = {.kernel = "copy_plane",
+                             .in = {resident->cached->buffer},
+                             .out = job->resident[node].buffer,
+                             .geometry = {part.x, part.y, part.width, part.height, .in = {resident->cached->at},
+                                          .out = job->resident[node].at}};
+    for (int plane = 0; plane < job->plan->nodes[node].pass.planes; plane++) {
+        RD_TRY(launch(worker, job, &work, 0));
+        work.geometry.in[0].offset += work.geometry.in[0].plane_stride;
+        work.geometry.out.offset += work.geometry.out.plane_stride;
+    }
+    return RAWDEV_OK;
+}
+
+rawdev_status rd_worker_complete_resident(struct rd_worker *worker, const struct rd_job *job, int node) {
+    rawdev_status status = copy_cached_part(worker, job, node);
+    if (status == RAWDEV_OK)
+        status = fill_border(worker, job, node, job->resident[node]);
+    const rawdev_status finished = rd_queue_finish(worker->queue, &worker->error);
+    return status != RAWDEV_OK ? status : finished;
 }
 
 rawdev_status rd_worker_run_band(struct rd_worker *worker, const struct rd_job *job, const struct rd_phase *phase,

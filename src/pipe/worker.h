@@ -30,8 +30,10 @@ struct rd_worker {
 rawdev_status rd_worker_equip(struct rd_worker *worker, struct rd_device *device, const struct rd_phase *phase);
 void rd_worker_release(struct rd_worker *worker);
 
-/* Computes a resident image, and waits for it. */
+/* Computes a phase of a resident image, and waits for it. */
 rawdev_status rd_worker_run_prepass(struct rd_worker *worker, const struct rd_job *job, const struct rd_phase *phase);
+/* After its phases: copies in the part that the cache had, fills the border, and waits. */
+rawdev_status rd_worker_complete_resident(struct rd_worker *worker, const struct rd_job *job, int node);
 /* Computes a band of the output, and waits for it. `rows` last until the worker's next band. */
 rawdev_status rd_worker_run_band(struct rd_worker *worker, const struct rd_job *job, const struct rd_phase *phase,
                                  int band, struct rd_rows *rows);

@@ -111,7 +111,7 @@ static rawdev_status execute_trial(const struct trial *trial, const struct rd_pl
     if (!bench->executor)
         RD_TRY(rd_executor_new(device, &bench->executor, error));
     const struct rd_machine machine = rd_machine_for(device, 0, trial->tile);
-    RD_TRY(rd_schedule_plan(plan, &machine, &schedule, error));
+    RD_TRY(rd_schedule_plan(plan, &machine, NULL, &schedule, error));
     const struct rd_delivery delivery = {.pixels = result.values, .stride = result.width * rd_pixel_bytes(plan)};
     return rd_execute(bench->executor, plan, &schedule, &delivery, &(struct rd_timing){0}, error);
 }

@@ -1,0 +1,210 @@
+#include "pipe/cache.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* While a slider moves, each render makes entries that the next one outdates. Keeping two lets their buffers be reused
+ * at once, where fresh memory would cost as much as the render, and still serves a before-and-after switch. */
+enum { ENTRIES_PER_LINEAGE = 2 };
+
+struct rd_cache {
+    struct rd_device *device;
+    size_t budget;
+    pthread_mutex_t lock; /* for the rest, and the entries' `ready`, `users` and `next` */
+    size_t bytes;
+    struct rd_cached *entries;
+};
+
+struct rd_cache *rd_cache_new(struct rd_device *device, size_t budget) {
+    struct rd_cache *cache = calloc(1, sizeof *cache);
+    if (cache) {
+        cache->device = device;
+        cache->budget = budget;
+        pthread_mutex_init(&cache->lock, NULL);
+    }
+    return cache;
+}
+
+static void unlink_entry(struct rd_cache *cache, const struct rd_cached *entry) {
+    struct rd_cached **link = &cache->entries;
+    while (*link && *link != entry)
+        link = &(*link)->next;
+    *link = entry->next;
+}
+
+static void push_entry(struct rd_cache *cache, struct rd_cached *entry) {
+    entry->next = cache->entries;
+    cache->entries = entry;
+}
+
+static void evict(struct rd_cache *cache, struct rd_cached *entry) {
+    unlink_entry(cache, entry);
+    cache->bytes -= entry->bytes;
+    rd_buffer_free(entry->buffer);
+    free(entry);
+}
+
+/* Evicts the least recently used entries until at most `limit` bytes are left. False if too many are in use. */
+static bool shrink_to(struct rd_cache *cache, size_t limit) {
+    while (cache->bytes > limit) {
+        struct rd_cached *oldest = NULL;
+        for (struct rd_cached *entry = cache->entries; entry; entry = entry->next)
+            if (!entry->users)
+                oldest = entry;
+        if (!oldest)
+            return false;
+        evict(cache, oldest);
+    }
+    return true;
+}
+
+size_t rd_cache_bytes(struct rd_cache *cache) {
+    pthread_mutex_lock(&cache->lock);
+    const size_t bytes = cache->bytes;
+    pthread_mutex_unlock(&cache->lock);
+    return bytes;
+}
+
+void rd_cache_free(struct rd_cache *cache) {
+    if (!cache)
+        return;
+    shrink_to(cache, 0);
+    pthread_mutex_destroy(&cache->lock);
+    free(cache);
+}
+
+/* A node's key covers the source and all of the plan up to that node, so no module can forget a dependency. */
+static void make_keys(const struct rd_plan *plan, struct rd_cache_use *use) {
+    const struct rd_hash source = rd_hash_more((struct rd_hash){0}, &plan->source->id, sizeof plan->source->id);
+    struct rd_hash key = source;
+    for (int i = RD_SOURCE_NODE; i < plan->last; i++) {
+        const struct rd_node *node = &plan->nodes[i], *before = node - 1;
+        const struct rd_pass *pass = &node->pass;
+        const int shape[] = {pass->width,           pass->height,          pass->planes,
+                             pass->unbounded,       node->period_x,        node->period_y,
+                             pass->cell_width,      pass->cell_height,     pass->inputs[0].image,
+                             pass->inputs[1].image, pass->inputs[2].image, pass->inputs[3].image};
+        key = rd_hash_more(rd_hash_more(key, shape, sizeof shape), pass->kernel, strlen(pass->kernel));
+        key = rd_hash_more(key, plan->data.bytes + before->data_end, node->data_end - before->data_end);
+        use->key[i] = key =
+            rd_hash_more(key, plan->tables.bytes + before->tables_end, node->tables_end - before->tables_end);
+        use->lineage[i] = rd_hash_more(source, (const int[]){i, pass->width, pass->height}, 3 * sizeof(int));
+    }
+}
+
+/* Pre-passes, and the pictures that stencils and warps leave. A run of point-wise modules is about as quick to repeat
+ * as to fetch, and a mosaic is never the only image that a later stage could start from. */
+static bool is_worth_keeping(const struct rd_node *node) {
+    return node->pass.whole ||
+           (node->stage && node->pass.planes >= 3 && !node->pass.unbounded && strcmp(node->pass.kernel, "chain") != 0);
+}
+
+void rd_cache_begin(struct rd_cache *cache, const struct rd_plan *plan, struct rd_cache_use *use) {
+    memset(use, 0, sizeof *use);
+    use->cache = cache;
+    make_keys(plan, use);
+    size_t sizes[RD_MAX_NODES], left = cache->budget;
+    rd_region_bytes(plan, sizes);
+    for (int i = RD_SOURCE_NODE + 1; i < plan->last; i++) {
+        /* Earlier stages come first, as more sliders lie after them; none may crowd out all the others. */
+        use->wanted[i] = is_worth_keeping(&plan->nodes[i]) && sizes[i] > 0 && sizes[i] <= left &&
+                         sizes[i] <= cache->budget / 2 && sizes[i] <= rd_buffer_limit(cache->device) / 2;
+        left -= use->wanted[i] ? sizes[i] : 0;
+    }
+}
+
+const struct rd_cached *rd_cache_find(struct rd_cache_use *use, int node, struct rd_need area) {
+    struct rd_cache *cache = use->cache;
+    struct rd_cached *best = NULL;
+    double best_score = 0;
+    pthread_mutex_lock(&cache->lock);
+    for (struct rd_cached *entry = cache->entries; entry; entry = entry->next) {
+        const struct rd_rect shared = rd_rect_intersect(entry->area.computed, area.computed);
+        if (!entry->ready || !rd_hash_equal(entry->key, use->key[node]) || rd_rect_empty(shared))
+            continue;
+        const double score = (double)shared.width * shared.height + rd_cached_covers(entry, area);
+        if (score > best_score) {
+            best = entry;
+            best_score = score;
+        }
+    }
+    if (best) {
+        best->users++;
+        unlink_entry(cache, best);
+        push_entry(cache, best);
+    }
+    pthread_mutex_unlock(&cache->lock);
+    return use->found[node] = best;
+}
+
+/* An outdated entry of this lineage whose buffer can take `bytes`, or NULL. */
+static struct rd_cached *recycle(struct rd_cache *cache, struct rd_hash lineage, size_t bytes) {
+    struct rd_cached *oldest = NULL;
+    int count = 0;
+    for (struct rd_cached *entry = cache->entries; entry; entry = entry->next) {
+        if (!rd_hash_equal(entry->lineage, lineage))
+            continue;
+        count++;
+        if (!entry->users)
+            oldest = entry;
+    }
+    if (count < ENTRIES_PER_LINEAGE || !oldest)
+        return NULL;
+    if (oldest->bytes < bytes) {
+        evict(cache, oldest);
+        return NULL;
+    }
+    unlink_entry(cache, oldest);
+    return oldest;
+}
+
+static struct rd_cached *allocate_entry(struct rd_cache *cache, size_t bytes) {
+    bytes += bytes / 64; /* so that a pan's next rectangle fits too */
+    if (bytes > cache->budget || !shrink_to(cache, cache->budget - bytes))
+        return NULL;
+    struct rd_cached *entry = calloc(1, sizeof *entry);
+    if (!entry || rd_buffer_reserve(cache->device, &entry->buffer, bytes, &(struct rd_error){0}) != RAWDEV_OK) {
+        free(entry);
+        return NULL;
+    }
+    entry->bytes = bytes;
+    cache->bytes += bytes;
+    return entry;
+}
+
+const struct rd_cached *rd_cache_make(struct rd_cache_use *use, const struct rd_plan *plan, int node,
+                                      struct rd_need area) {
+    struct rd_cache *cache = use->cache;
+    struct placement at;
+    const size_t bytes = rd_place(plan, node, area, &at);
+    pthread_mutex_lock(&cache->lock);
+    struct rd_cached *entry = recycle(cache, use->lineage[node], bytes);
+    if (!entry)
+        entry = allocate_entry(cache, bytes);
+    if (entry) {
+        *entry =
+            (struct rd_cached){use->key[node], use->lineage[node], area, at, entry->buffer, entry->bytes, .users = 1};
+        push_entry(cache, entry);
+    }
+    pthread_mutex_unlock(&cache->lock);
+    return use->made[node] = entry;
+}
+
+void rd_cache_publish(struct rd_cache_use *use, int node) {
+    pthread_mutex_lock(&use->cache->lock);
+    use->made[node]->ready = true;
+    pthread_mutex_unlock(&use->cache->lock);
+}
+
+void rd_cache_end(struct rd_cache_use *use) {
+    pthread_mutex_lock(&use->cache->lock);
+    for (int i = 0; i < RD_MAX_NODES; i++) {
+        if (use->found[i])
+            use->found[i]->users--;
+        if (use->made[i] && --use->made[i]->users == 0 && !use->made[i]->ready)
+            evict(use->cache, use->made[i]);
+        use->found[i] = use->made[i] = NULL;
+    }
+    pthread_mutex_unlock(&use->cache->lock);
+}
