@@ -7,10 +7,6 @@ add_custom_command(
   DEPENDS ${kernel_files} ${CMAKE_CURRENT_LIST_DIR}/embed.cmake
   COMMENT "Embedding the kernels")
 
-pkg_check_modules(RAWDEV_OUTPUT_DEPS REQUIRED IMPORTED_TARGET expat zlib)
-target_link_libraries(PkgConfig::RAWDEV_DEPS INTERFACE PkgConfig::RAWDEV_OUTPUT_DEPS)
-list(APPEND RAWDEV_PACKAGES expat zlib)
-
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*.c)
 add_library(rawdev_objects OBJECT ${library_sources} ${embedded})
 set_target_properties(rawdev_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
@@ -19,7 +15,7 @@ target_compile_definitions(rawdev_objects PUBLIC CL_TARGET_OPENCL_VERSION=120 RD
 target_link_libraries(rawdev_objects PUBLIC PkgConfig::RAWDEV_DEPS Threads::Threads m)
 
 # What a program needs beside the static library, as plain flags: its build then needs no other package's files.
-set(RAWDEV_LINK_FLAGS ${RAWDEV_DEPS_LDFLAGS} ${RAWDEV_OUTPUT_DEPS_LDFLAGS} -lpthread -lm)
+set(RAWDEV_LINK_FLAGS ${RAWDEV_DEPS_LDFLAGS} -lpthread -lm)
 list(FILTER RAWDEV_LINK_FLAGS INCLUDE REGEX "^-[lL]")
 list(REMOVE_DUPLICATES RAWDEV_LINK_FLAGS)
 

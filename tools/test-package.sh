@@ -1,0 +1,47 @@
+#!/usr/bin/env bash
+# Makes the .deb, unpacks it outside the checkout, and develops a raw with those files alone.
+# Usage: tools/test-package.sh [BUILD_FOLDER [RAW]]     (built, without sanitizers; default: build, the test scene)
+set -euo pipefail
+
+source=$(realpath "$(dirname "$0")/..")
+build=$(realpath "${1:-$source/build}")
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+fail() {
+    echo "test-package: $*" >&2
+    exit 1
+}
+
+if [[ $# -ge 2 ]]; then
+    cp "$2" "$work/raw"
+else
+    "$build/rawdev-scene" "$work/raw" 300x200
+fi
+cd "$work"
+cpack --config "$build/CPackConfig.cmake" -B "$work/packed" >log 2>&1 || fail "cpack failed: $(cat log)"
+packages=(packed/rawdev_*.deb)
+dpkg-deb --extract "${packages[0]}" root
+
+depends=$(dpkg-deb --field "${packages[0]}" Depends)
+for needed in pocl-opencl-icd binutils libopencl libraw liblcms2 libtiff libjpeg libpng libdeflate libexpat; do
+    [[ $depends == *"$needed"* ]] || fail "the package does not depend on $needed: $depends"
+done
+for file in bin/rawdev include/rawdev.h 'lib*/librawdev.so.0' 'lib*/librawdev.a' 'lib*/pkgconfig/rawdev.pc' \
+    'lib*/cmake/rawdev/rawdevConfig.cmake' share/doc/rawdev/copyright 'share/man/man1/rawdev.1*' \
+    share/bash-completion/completions/rawdev 'share/zsh/*/_rawdev' 'share/fish/*/rawdev.fish'; do
+    [[ $(find root -path "root/usr/$file") ]] || fail "the package lacks /usr/$file"
+done
+if grep -rlF -e "$source/src" -e "$source/include" -e "$source/data" -e "$build/" root; then
+    fail "those files refer to the checkout"
+fi
+
+rawdev=$work/root/usr/bin/rawdev
+[[ $("$rawdev" --version) == *"$(dpkg-deb --field "${packages[0]}" Version)"* ]] || fail "the versions differ"
+for format in tif:TIFF jpg:JPEG png:PNG; do
+    "$rawdev" raw -s exposure.ev=0.5 -o "out.${format%:*}"
+    [[ $(file -b "out.${format%:*}") == "${format#*:} image"* ]] || fail "out.${format%:*} is no ${format#*:}"
+done
+"$rawdev" raw -r out.jpg -o again.tif
+cmp out.tif again.tif || fail "the embedded recipe gives another picture"
+echo "${packages[0]##*/}: ok"
