@@ -23,7 +23,6 @@ struct border_uniforms {
 
 /* The work-items of a row share out its missing pixels. */
 KERNEL(fill_border) {
-    CLAIM_SPAN;
     const struct border_uniforms u = *(global const struct border_uniforms *)(data + launch.uniforms);
     const image out = OUTPUT;
     const int from_y = border_source(y, u.height, u.period_y);

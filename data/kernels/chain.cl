@@ -35,7 +35,8 @@ struct chain_uniforms {
 #define FOR_CHUNK(i) ROLLED for (int i = 0; i < (CHUNK == 1 ? 1 : count); i++)
 #define FOR_PLANES(c, planes) UNROLL for (int c = 0; c < 4; c++) if (c < (planes))
 
-INLINE void chain_load(vfloat p[][4], int count, image in, global const struct chain_uniforms *u, int x, int y) {
+OUTLINE void chain_load(vfloat (*restrict p)[4], int count, image in, global const struct chain_uniforms *u, int x,
+                        int y) {
     const struct permutation m = u->from;
     const int planes = u->in_planes, channels = u->in_channels;
     const int from_x = m.x0 + m.xx * x + m.xy * y, from_y = m.y0 + m.yx * x + m.yy * y;
@@ -65,8 +66,8 @@ INLINE void chain_load(vfloat p[][4], int count, image in, global const struct c
     }
 }
 
-INLINE void chain_store(vfloat p[][4], int count, int pixels, image out, global const struct chain_uniforms *u, int x,
-                        int y) {
+OUTLINE void chain_store(vfloat (*restrict p)[4], int count, int pixels, image out,
+                         global const struct chain_uniforms *u, int x, int y) {
     const int format = u->out_format, channels = u->out_channels;
     if (format == CHAIN_PLANAR) {
         FOR_PLANES(c, u->out_planes) FOR_CHUNK(i) store(out, c, x + i * VECTOR_WIDTH, y, p[i][c]);
@@ -99,23 +100,30 @@ INLINE void chain_store(vfloat p[][4], int count, int pixels, image out, global 
     }
 }
 
-#define RUN_POINT(name, index)                                                                                         \
+#define DEFINE_STEP(name, index)                                                                                       \
+    OUTLINE void name##_step(vfloat(*restrict p)[4], int count, global const struct name##_uniforms *restrict u,       \
+                             global const float *restrict data, TABLES, image aux, int x, int y) {                     \
+        FOR_CHUNK(i) name##_point(p[i], u, data, tables, aux, x + i * VECTOR_WIDTH, y);                                \
+    }
+FOR_EACH_POINT(DEFINE_STEP)
+
+#define RUN_STEP(name, index)                                                                                          \
     if (u->step[index].uniforms) {                                                                                     \
         const struct chain_step step = u->step[index];                                                                 \
-        const image aux = step.aux == 1 ? INPUT(1) : step.aux == 2 ? INPUT(2) : INPUT(3);                              \
-        FOR_CHUNK(i)                                                                                                   \
-        name##_point(p[i], (global const struct name##_uniforms *)(data + step.uniforms), data, tables, aux,           \
-                     x + i * VECTOR_WIDTH + step.dx, y + step.dy);                                                     \
+        name##_step(p, count, (global const struct name##_uniforms *)(data + step.uniforms), data, tables,             \
+                    step.aux == 1   ? INPUT(1)                                                                         \
+                    : step.aux == 2 ? INPUT(2)                                                                         \
+                                    : INPUT(3),                                                                        \
+                    x + step.dx, y + step.dy);                                                                         \
     }
 
 KERNEL(chain) {
-    CLAIM_SPAN;
     global const struct chain_uniforms *u = (global const struct chain_uniforms *)(data + launch.uniforms);
     vfloat p[CHUNK][4];
     ROLLED for (int x = begin; x < end; x += CHUNK * VECTOR_WIDTH) {
         const int pixels = min(end - x, CHUNK * VECTOR_WIDTH), count = (pixels + VECTOR_WIDTH - 1) / VECTOR_WIDTH;
         chain_load(p, count, INPUT(0), u, x, y);
-        FOR_EACH_POINT(RUN_POINT)
+        FOR_EACH_POINT(RUN_STEP)
         chain_store(p, count, pixels, OUTPUT, u, x, y);
     }
 }

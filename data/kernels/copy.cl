@@ -2,7 +2,6 @@
 
 /* Copies a rectangle of one plane and, unlike a pass, writes nothing beside it. */
 KERNEL(copy_plane) {
-    CLAIM_SPAN;
     const image in = INPUT(0), out = OUTPUT;
     int x = begin;
     ROLLED for (; x + VECTOR_WIDTH <= end; x += VECTOR_WIDTH) store(out, 0, x, y, load(in, 0, x, y));

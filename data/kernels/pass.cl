@@ -65,29 +65,33 @@ INLINE void store_alternating(image to, int plane, int x, int y, vfloat even, vf
     store(to, plane, x + VECTOR_WIDTH, y, high);
 }
 
-/* Every kernel has these arguments, so the executor treats them all alike. */
-#define KERNEL(name)                                                                                                   \
-    kernel void name(global const float *restrict buffer0, global const float *restrict buffer1,                       \
-                     global const float *restrict buffer2, global const float *restrict buffer3,                       \
-                     global float *restrict result, global const float *restrict data, TABLES,                         \
-                     const struct launch launch)
-
 #define INPUT(index) make_image(buffer##index, launch.in[index])
 #define OUTPUT make_image(result, launch.out)
 
-/* Sets y, and the span of cells from `begin` to `end` that this work-item computes: on a CPU a row, which keeps the
- * loop in our hands; on a GPU one cell. */
+/* What a work-item computes. On a CPU it is a row, which keeps the loop in our hands; on a GPU it is one cell. */
 #if VECTOR_WIDTH == 1
-#define CLAIM_SPAN                                                                                                     \
-    if ((int)get_global_id(0) >= launch.width || (int)get_global_id(1) >= launch.height)                               \
-        return;                                                                                                        \
-    const int y = launch.y + (int)get_global_id(1), begin = launch.x + (int)get_global_id(0), end = begin + 1
+#define SPAN_BEGIN (launch.x + (int)get_global_id(0))
+#define SPAN_END (SPAN_BEGIN + 1)
 #else
-#define CLAIM_SPAN                                                                                                     \
-    if (launch.width == 0)                                                                                             \
-        return;                                                                                                        \
-    const int y = launch.y + (int)get_global_id(1), begin = launch.x, end = begin + launch.width
+#define SPAN_BEGIN launch.x
+#define SPAN_END (launch.x + launch.width)
 #endif
+
+#define KERNEL_PARAMETERS                                                                                              \
+    global const float *restrict buffer0, global const float *restrict buffer1, global const float *restrict buffer2,  \
+        global const float *restrict buffer3, global float *restrict result, global const float *restrict data,        \
+        TABLES, const struct launch launch
+
+/* Every kernel has the same arguments, so the executor treats them all alike. The body that follows computes the cells
+ * of row y from `begin` to `end`. */
+#define KERNEL(name)                                                                                                   \
+    OUTLINE void name##_span(KERNEL_PARAMETERS, int begin, int end, int y);                                            \
+    kernel void name(KERNEL_PARAMETERS) {                                                                              \
+        if ((int)get_global_id(0) < launch.width && (int)get_global_id(1) < launch.height)                             \
+            name##_span(buffer0, buffer1, buffer2, buffer3, result, data, tables, launch, SPAN_BEGIN, SPAN_END,        \
+                        launch.y + (int)get_global_id(1));                                                             \
+    }                                                                                                                  \
+    OUTLINE void name##_span(KERNEL_PARAMETERS, int begin, int end, int y)
 
 #define PASS_BODY(name, uniforms_type)                                                                                 \
     INLINE void name##_cell(image in0, image in1, image in2, image in3, image out, global const uniforms_type *u,      \
@@ -96,7 +100,6 @@ INLINE void store_alternating(image to, int plane, int x, int y, vfloat even, vf
 #define PASS_WITH_STEP(name, uniforms_type, step)                                                                      \
     PASS_BODY(name, uniforms_type);                                                                                    \
     KERNEL(name) {                                                                                                     \
-        CLAIM_SPAN;                                                                                                    \
         ROLLED for (int x = begin; x < end; x += step)                                                                 \
             name##_cell(INPUT(0), INPUT(1), INPUT(2), INPUT(3), OUTPUT,                                                \
                         (global const uniforms_type *)(data + launch.uniforms), data, tables, x, y);                   \

@@ -11,6 +11,12 @@
 #endif
 
 #define INLINE static inline __attribute__((always_inline))
+/* For big pieces. PoCL compiles a kernel's own body three times, and slowly; a function that it calls, once. */
+#if VECTOR_WIDTH == 1
+#define OUTLINE INLINE
+#else
+#define OUTLINE static __attribute__((noinline))
+#endif
 #define UNROLL _Pragma("unroll")
 #define ROLLED _Pragma("unroll 1")
 #define JOIN_(a, b) a##b
@@ -50,7 +56,7 @@ INLINE vint to_vint(vfloat v) {
 /* x, x + 1, x + 2, ... */
 INLINE vint lanes_from(int x) {
     vint v = 0;
-    FOR_LANES(i) {
+    FOR_LANES (i) {
         LANE(v, i) = i;
     }
     return v + x;
@@ -66,7 +72,7 @@ INLINE void store_floats(global float *to, vfloat v) {
 
 INLINE vfloat gather_floats(global const float *from, vint index) {
     vfloat v = 0.0f;
-    FOR_LANES(i) {
+    FOR_LANES (i) {
         LANE(v, i) = from[(uint)LANE(index, i)];
     }
     return v;
