@@ -37,13 +37,19 @@ same hard.tif raw.tif
 # Pipes and devices.
 exits 0 rawdev - -o - < <(cat a.dng)
 same "$out" good.tif
-exits 0 rawdev <(cat a.dng) -o /dev/null
-[[ -c /dev/null ]] || fail "/dev/null was replaced"
+exits 0 rawdev <(cat a.dng) -o /dev/stdout
+same "$out" good.tif
+mkfifo pipe
+cat pipe >piped.tif &
+exits 0 rawdev a.dng -o pipe
+wait $!
+same piped.tif good.tif
 
 # Folders.
 mkdir -p shoot/day2 shoot/.trash
 for name in A.DNG b.dng ._b.dng day2/b.dng .trash/c.dng old.TIF; do cp a.dng "shoot/$name"; done
 cp good.tif shoot/done.tif
+exits 0 rawdev a.dng --stop-after whitebalance -o shoot/mosaic.tif
 echo "damaged" >shoot/bad.nef
 touch shoot/b.JPG shoot/b.xmp shoot/b.dng.rawdev
 ln -s . shoot/loop

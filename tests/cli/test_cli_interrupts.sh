@@ -43,6 +43,15 @@ for signal in INT TERM; do
     [[ -z $(find "$signal" -type f ! -name '[1-4][0-9].tif') ]] || fail "SIG$signal left a temporary file"
 done
 
+# A reader that has stalled does not hold up a signal.
+mkfifo stalled
+rawdev big.dng -o - >stalled 2>"$err" &
+{
+    head -c 1 >/dev/null
+    kill -TERM $!
+    exits 143 wait $!
+} <stalled
+
 # A limit on file size fails a write as a full disk does.
 mkdir full
 echo earlier >full/10.tif

@@ -20,7 +20,8 @@ enum { TICK_MS = 200, IMPATIENT_MS = 1000, JOB_STACK_BYTES = 8 << 20 };
 struct job {
     struct batch *batch;
     rawdev_renderer *renderer;
-    atomic_int permille; /* of the file in hand */
+    const struct input *_Atomic delivering; /* only then can a temporary file exist */
+    atomic_int permille;                    /* of the file in hand */
 };
 
 struct batch {
@@ -32,7 +33,7 @@ struct batch {
     int job_count;
     pthread_t main_thread;
     atomic_size_t next;
-    atomic_int running, delivering;
+    atomic_int running;
     atomic_bool started, interrupted, no_device;
     pthread_mutex_t lock; /* guards the tally */
     struct tally tally;
@@ -94,14 +95,13 @@ static void develop(struct job *job, const struct input *input) {
         outcome.status = open_input(input, &opened, &outcome.error);
         outcome.decode_ms = now_ms() - start;
     }
-    /* An interrupt waits for this part alone, since only here can a temporary file exist. */
-    batch->delivering++;
+    job->delivering = input;
     if (batch->interrupted)
         outcome.status = RAWDEV_ERROR_CANCELLED;
     if (ready && outcome.status == RAWDEV_OK)
         deliver(batch->options, job->renderer, opened.image, recipe, &outcome);
     record(job, &outcome);
-    batch->delivering--;
+    job->delivering = NULL;
     close_input(&opened);
     rawdev_recipe_free(recipe);
     free(outcome.error);
@@ -173,12 +173,22 @@ _Noreturn static void die_by(int number) {
     _exit(128 + number);
 }
 
+/* A cancelled job ends within a strip, but a compiler or a stalled pipe can hold it for long. */
+static bool must_wait(const struct batch *batch, bool in_grace) {
+    for (int i = 0; i < batch->job_count; i++) {
+        const struct input *input = batch->jobs[i].delivering;
+        if (input && (in_grace || batch->jobs[i].permille == 1000 || !delivery_leaves_no_trace(input)))
+            return true;
+    }
+    return false;
+}
+
 _Noreturn static void stop(struct batch *batch, const sigset_t *awaited, int number) {
     batch->interrupted = true;
     for (int i = 0; i < batch->job_count; i++)
         rawdev_renderer_cancel(batch->jobs[i].renderer);
     const double start = now_ms();
-    while (batch->delivering > 0)
+    while (must_wait(batch, now_ms() - start < TICK_MS))
         if (wait_a_tick(awaited) && now_ms() - start > IMPATIENT_MS)
             die_by(number);
     pthread_mutex_lock(&batch->lock);

@@ -16,6 +16,19 @@ static bool is_stream(const char *path) {
     return is_standard_stream(path) || (stat(path, &facts) == 0 && (S_ISFIFO(facts.st_mode) || S_ISCHR(facts.st_mode)));
 }
 
+/* The library writes to a nameless file where the file system has them. */
+bool delivery_leaves_no_trace(const struct input *input) {
+    if (is_stream(input->output))
+        return true;
+    char *target = realpath(input->output, NULL), *folder = folder_of(target ? target : input->output);
+    const int fd = open(folder, O_WRONLY | O_TMPFILE | O_CLOEXEC, 0600);
+    if (fd >= 0)
+        close(fd);
+    free(target);
+    free(folder);
+    return fd >= 0 && is_folder("/proc/self/fd");
+}
+
 static void fail(struct outcome *outcome, rawdev_status status, char *error) {
     outcome->status = status;
     outcome->error = error;

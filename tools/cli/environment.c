@@ -1,5 +1,6 @@
 #include "environment.h"
 
+#include <malloc.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
@@ -125,6 +126,10 @@ static void extend_path(void) {
 }
 
 void prepare_environment(void) {
+#ifdef M_MMAP_THRESHOLD
+    /* Left to itself, glibc moves ever larger blocks into heaps that do not shrink, and a long batch grows. */
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);
+#endif
     setenv("POCL_SIGFPE_HANDLER", "0", 0);
     setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0); /* or each kernel is compiled twice */
     set_thread_count();

@@ -1,7 +1,7 @@
 /* The machine that the command finds itself on. */
 #pragma once
 
-/* Sets PoCL's variables. Call it before any thread or OpenCL call. */
+/* Sets PoCL's variables and tunes malloc. Call it before any thread or OpenCL call. */
 void prepare_environment(void);
 /* How many files to keep in flight. */
 int default_jobs(void);

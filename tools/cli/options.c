@@ -132,7 +132,7 @@ static void take_value(struct options *options, enum option_id id, const char *t
         add_word(&options->settings, text);
         break;
     case OPTION_OUTPUT:
-        options->output = text;
+        options->output = strcmp(text, "/dev/stdout") == 0 ? "-" : text;
         break;
     case OPTION_SHARD:
         take_shard(options, text);
