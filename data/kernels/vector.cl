@@ -1,4 +1,4 @@
-/* The vector type that every kernel is written against. VECTOR_WIDTH is 1 on GPUs and 8 or 16 on CPUs; the lanes are
+/* The vector type that every kernel is written against. VECTOR_WIDTH is 1 on GPUs and 16 on CPUs; the lanes are
  * neighbouring pixels of a row. Compare and choose with `a < b ? c : d`, and join masks with & and |.
  *
  * PoCL's built-in functions split vectors or stay calls, so hot code uses the ones here. Lanes past a row's end hold

@@ -141,7 +141,7 @@ static void gather_facts(struct rd_device *device, struct rd_style style) {
     else if (facts->info.is_gpu)
         facts->style = (struct rd_style){1, device_number(device->id, CL_DEVICE_IMAGE_SUPPORT) != 0};
     else
-        facts->style.vector_width = device_number(device->id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT) >= 16 ? 16 : 8;
+        facts->style.vector_width = 16; /* two registers of AVX2, which hide each other's latency */
     /* A CPU in a GPU's style also takes its transfers, so that they are tested without one. */
     facts->shares_host_memory = !facts->info.is_gpu && facts->style.vector_width > 1;
 }

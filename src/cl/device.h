@@ -7,7 +7,7 @@
 
 /* How kernels are built. */
 struct rd_style {
-    int vector_width; /* 1, 8 or 16; 0 leaves the whole style to the device */
+    int vector_width; /* 1 or 16; 0 leaves the whole style to the device */
     bool textures;    /* look-up tables in a texture, else a buffer */
 };
 

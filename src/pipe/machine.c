@@ -31,7 +31,7 @@ struct rd_machine rd_machine_for(const struct rd_device *device, size_t budget, 
     if (facts->info.is_gpu)
         machine = (struct rd_machine){.working_set = (size_t)256 * MIB, .launch_bytes = 4.0 * MIB, .workers = 6};
     else
-        machine = (struct rd_machine){.working_set = (size_t)(6 + 2 * cores) * MIB,
+        machine = (struct rd_machine){.working_set = (size_t)(12 + 2 * cores) * MIB,
                                       .launch_bytes = 64e3 * cores,
                                       .row_bytes = 512,
                                       .workers = rd_min(2 + cores / 8, RD_MAX_WORKERS)};

@@ -114,14 +114,11 @@ static void textures_equal_buffers(void **state) {
 /* Code for one lane may add things up in another order. */
 static void check_widths(const rawdev_recipe *recipe, const char *what) {
     const struct picture narrow = render((struct rd_style){1, false}, recipe, (rawdev_view){0});
-    for (int width = 8; width <= 16; width *= 2) {
-        const struct picture wide = render((struct rd_style){width, false}, recipe, (rawdev_view){0});
-        for (int i = 0; i < narrow.width * narrow.height * 3; i++)
-            if (!(fabsf(wide.values[i] - narrow.values[i]) <= 1e-4F * fmaxf(1, fabsf(narrow.values[i]))))
-                fail_msg("%s: sample %d is %g with %d lanes, %g with one", what, i, wide.values[i], width,
-                         narrow.values[i]);
-        picture_free(wide);
-    }
+    const struct picture wide = render(NATIVE_STYLE, recipe, (rawdev_view){0});
+    for (int i = 0; i < narrow.width * narrow.height * 3; i++)
+        if (!(fabsf(wide.values[i] - narrow.values[i]) <= 1e-4F * fmaxf(1, fabsf(narrow.values[i]))))
+            fail_msg("%s: sample %d is %g with many lanes, %g with one", what, i, wide.values[i], narrow.values[i]);
+    picture_free(wide);
     picture_free(narrow);
 }
 
