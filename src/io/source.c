@@ -78,36 +78,36 @@ void rd_black_reduce(struct rd_black *black) {
     black->width = width;
 }
 
-struct summary {
-    double mean, max;
-    bool sane;
-};
-
-static struct summary summarize(const float *values, int count, int step) {
-    struct summary summary = {0, values ? values[0] : 0, true};
-    for (int i = 0; values && i < count; i++) {
-        summary.mean += (double)values[i * step] / count;
-        summary.max = fmax(summary.max, values[i * step]);
-        summary.sane = summary.sane && fabsf(values[i * step]) < LARGEST_LEVEL;
-    }
-    return summary;
-}
-
-static struct summary summarize_black(const struct rd_source *source, int channel) {
-    const struct rd_black *black = &source->black;
-    const struct summary cell = summarize(black->cell + channel, black->width * black->height, 4);
-    const struct summary rows = summarize(black->rows, source->height, 1);
-    const struct summary columns = summarize(black->columns, source->width, 1);
-    return (struct summary){cell.mean + rows.mean + columns.mean, cell.max + rows.max + columns.max,
-                            cell.sane && rows.sane && columns.sane};
+static double mean_of(const float *values, int count, int step) {
+    double sum = 0;
+    for (int i = 0; values && i < count; i++)
+        sum += values[i * step];
+    return sum / count;
 }
 
 double rd_source_mean_black(const struct rd_source *source, int channel) {
-    return summarize_black(source, channel).mean;
+    const struct rd_black *black = &source->black;
+    return mean_of(black->cell + channel, black->width * black->height, 4) + mean_of(black->rows, source->height, 1) +
+           mean_of(black->columns, source->width, 1);
+}
+
+static double largest_offset(const float *offsets, int count, int phase, int period) {
+    double largest = offsets && phase < count ? offsets[phase] : 0;
+    for (int i = phase; offsets && i < count; i += period)
+        largest = fmax(largest, offsets[i]);
+    return largest;
 }
 
 double rd_source_max_black(const struct rd_source *source, int channel) {
-    return summarize_black(source, channel).max;
+    const struct rd_black *black = &source->black;
+    double largest = -INFINITY;
+    for (int y = 0; y < black->height; y++) {
+        const double row = largest_offset(black->rows, source->height, y, black->height);
+        for (int x = 0; x < black->width; x++)
+            largest = fmax(largest, black->cell[(y * black->width + x) * 4 + channel] + row +
+                                        largest_offset(black->columns, source->width, x, black->width));
+    }
+    return largest;
 }
 
 static bool has_every_color(const struct rd_source *source) {
@@ -122,10 +122,11 @@ rawdev_status rd_source_settle(struct rd_source *source, struct rd_error *error)
     if (!has_every_color(source))
         return rd_fail(error, RAWDEV_ERROR_FORMAT, "the mosaic's pattern lacks one of its %d colours", source->colors);
     for (int c = 0; c < (source->pattern.width ? 1 : source->colors); c++) {
-        const struct summary black = summarize_black(source, c);
-        if (!black.sane || !(source->white[c] > black.max + 1 / LARGEST_LEVEL && source->white[c] < LARGEST_LEVEL))
-            return rd_fail(error, RAWDEV_ERROR_FORMAT, "the white level, %g, is not above the black level, %g",
-                           source->white[c], black.max);
+        const double black = rd_source_max_black(source, c), white = source->white[c];
+        if (!(rd_source_mean_black(source, c) > -LARGEST_LEVEL && white > black + 1 / LARGEST_LEVEL &&
+              white < LARGEST_LEVEL))
+            return rd_fail(error, RAWDEV_ERROR_FORMAT, "the levels make no sense: black is %g and white is %g", black,
+                           white);
     }
     for (int c = 0; c < 4; c++)
         source->saturation[c] = source->white[source->pattern.width ? 0 : c];
