@@ -144,8 +144,8 @@ typedef struct rawdev_mosaic {
     size_t stride; /* bytes from row to row; 0 is no padding */
     int width, height;
     int is_float; /* 32-bit floats, else 16-bit unsigned integers */
-    /* The rows of the repeat, as "RG/GB", at most 16 x 16; NULL or "" is monochrome. There are three or four colours,
-     * numbered in the order of the letters RGBCMYEW. */
+    /* The rows of the repeat, as "RG/GB", at most 16 x 16; a square one may be written as "RGGB". NULL or "" is
+     * monochrome. There are three or four colours, numbered in the order of the letters RGBCMYEW. */
     const char *pattern;
     double black[4];            /* per colour, in counts */
     double white;               /* in counts; 0 is 65535, or 1 for floats */

@@ -34,21 +34,21 @@ static rawdev_status take_samples(const rawdev_mosaic *mosaic, struct rd_source 
 static bool parse_pattern(const char *text, struct rd_source *source) {
     static const char letters[] = "RGBCMYEW";
     struct rd_pattern *pattern = &source->pattern;
-    const size_t width = strcspn(text, "/"), length = strlen(text);
-    if (width < 1 || width > RD_MAX_PATTERN || (length + 1) % (width + 1) ||
-        (length + 1) / (width + 1) > RD_MAX_PATTERN)
+    const size_t length = strlen(text), side = (size_t)sqrt((double)length), marks = strchr(text, '/') != NULL;
+    const size_t width = !marks && side * side == length ? side : strcspn(text, "/"), pitch = width + marks;
+    if (width < 1 || width > RD_MAX_PATTERN || (length + marks) % pitch || (length + marks) / pitch > RD_MAX_PATTERN)
         return false;
     pattern->width = (int)width;
-    pattern->height = (int)((length + 1) / (width + 1));
+    pattern->height = (int)((length + marks) / pitch);
     for (const char *letter = letters; *letter && source->colors < 4; letter++)
         if (strchr(text, *letter))
             source->color_names[source->colors++] = *letter;
     for (size_t i = 0; i < length; i++) {
         const char *name = strchr(source->color_names, text[i]);
-        if (i % (width + 1) == width ? text[i] != '/' : !name)
+        if (i % pitch == width ? text[i] != '/' : !name)
             return false;
         if (name)
-            pattern->color[i / (width + 1)][i % (width + 1)] = (uint8_t)(name - source->color_names);
+            pattern->color[i / pitch][i % pitch] = (uint8_t)(name - source->color_names);
     }
     rd_pattern_reduce(pattern);
     return source->colors >= 3;
@@ -68,6 +68,14 @@ static rawdev_status take_levels(const rawdev_mosaic *mosaic, struct rd_source *
     return RAWDEV_OK;
 }
 
+static bool is_invertible(const double rows[4][3], int colors) {
+    struct rd_matrix products = {0};
+    for (int i = 0; i < 9; i++)
+        for (int c = 0; c < colors; c++)
+            products.m[i / 3][i % 3] += rows[c][i / 3] * rows[c][i % 3];
+    return rd_matrix_invertible(products);
+}
+
 static rawdev_status take_color(const rawdev_mosaic *mosaic, struct rd_source *source, struct rd_error *error) {
     struct rd_camera_color *color = &source->color;
     double matrix_sum = 0;
@@ -85,8 +93,8 @@ static rawdev_status take_color(const rawdev_mosaic *mosaic, struct rd_source *s
     }
     if (gains_given && gains_given < source->colors)
         return fail_argument(error, "the mosaic needs a gain for each of its %d colours, or none", source->colors);
-    if (!(matrix_sum < 1e6))
-        return fail_argument(error, "the mosaic's matrix must be finite");
+    if (matrix_sum != 0 && source->colors > 1 && !is_invertible(mosaic->xyz_to_camera, source->colors))
+ return fail_argument(error, "the mosaic's matrix must be finite and invertible");
     if (matrix_sum == 0 && source->colors > 1 && strcmp(source->color_names, "RGB") != 0)
         return fail_argument(error, "a mosaic with the colours %s needs a matrix", source->color_names);
     color->has_matrix = true;

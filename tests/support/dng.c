@@ -4,149 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "support/lossless_jpeg.h"
-#include "support/tiff_builder.h"
-
-/* A DNG with its defaults filled in. */
-struct plan {
-    struct dng dng;
-    int channels, colors;
-    int pattern_width, pattern_height;
-    unsigned char pattern[256];    /* colour numbers */
-    unsigned char plane_colors[6]; /* TIFF/EP's code for each colour number */
-    int block_width, block_height; /* a tile, or the one strip */
-};
-
-static void *zeroed(size_t count, size_t size) {
-    void *memory = calloc(count, size);
-    if (!memory)
-        abort();
-    return memory;
-}
-
-static void read_pattern(struct plan *plan) {
-    static const char letters[] = "RGBCMY";
-    const char *text = plan->dng.pattern;
-    for (int code = 0; letters[code]; code++) {
-        if (!strchr(text, letters[code]))
-            continue;
-        int site = 0;
-        for (const char *at = text; *at; site += *at++ != '/')
-            if (*at == letters[code])
-                plan->pattern[site] = (unsigned char)plan->colors;
-        plan->pattern_width = (int)strcspn(text, "/");
-        plan->pattern_height = site / rd_max(1, plan->pattern_width);
-        plan->plane_colors[plan->colors++] = (unsigned char)code;
-    }
-}
-
-static struct plan make_plan(const struct dng *given) {
-    struct plan plan = {.dng = *given, .channels = 1};
-    struct dng *dng = &plan.dng;
-    dng->width = dng->width ? dng->width : 96;
-    dng->height = dng->height ? dng->height : 128;
-    dng->pattern = dng->pattern ? dng->pattern : "RG/GB";
-    dng->is_float |= dng->float_samples != NULL;
-    dng->bits = dng->is_float ? 32 : dng->bits ? dng->bits : 16;
-    if (dng->white == 0 && !dng->is_float)
-        dng->white = 16000;
-    if (strcmp(dng->pattern, DNG_LINEAR) == 0)
-        plan.channels = plan.colors = 3;
-    else if (strcmp(dng->pattern, DNG_MONO) == 0)
-        plan.colors = 1;
-    else
-        read_pattern(&plan);
-    plan.block_width = dng->tile ? dng->tile : dng->width;
-    plan.block_height = dng->tile ? dng->tile : dng->height;
-    return plan;
-}
-
-static int color_at(const struct plan *plan, int x, int y) {
-    if (!plan->pattern_width)
-        return 0;
-    const int column = rd_modulo(x - plan->dng.active_area.x, plan->pattern_width);
-    return plan->pattern[rd_modulo(y - plan->dng.active_area.y, plan->pattern_height) * plan->pattern_width + column];
-}
-
-int dng_color(const struct dng *dng, int x, int y) {
-    const struct plan plan = make_plan(dng);
-    return color_at(&plan, x, y);
-}
-
-static double sample_at(const struct plan *plan, int x, int y, int channel) {
-    const struct dng *dng = &plan->dng;
-    if (x >= dng->width || y >= dng->height)
-        return 0;
-    const size_t index = ((size_t)y * dng->width + x) * plan->channels + channel;
-    if (dng->samples)
-        return dng->samples[index];
-    if (dng->float_samples)
-        return dng->float_samples[index];
-    const int color = color_at(plan, x, y) + channel;
-    return dng->sample ? dng->sample(dng->user, x, y, color) : dng->flat[color];
-}
-
-static uint16_t whole_sample_at(const struct plan *plan, int x, int y, int channel) {
-    const double value = sample_at(plan, x, y, channel) + 0.5;
-    const int largest = (1 << plan->dng.bits) - 1;
-    return (uint16_t)(value >= largest ? largest : value > 0 ? (int)value : 0);
-}
-
-static size_t row_length(const struct plan *plan) {
-    return ((size_t)plan->block_width * plan->channels * plan->dng.bits + 7) / 8;
-}
-
-static void encode_row(const struct plan *plan, int left, int y, unsigned char *at) {
-    const struct dng *dng = &plan->dng;
-    uint32_t pending = 0;
-    int pending_bits = 0;
-    for (int x = left; x < left + plan->block_width; x++)
-        for (int channel = 0; channel < plan->channels; channel++) {
-            if (dng->is_float) {
-                at = tag_encode(at, TAG_FLOAT, sample_at(plan, x, y, channel), dng->big_endian);
-                continue;
-            }
-            const uint16_t value = whole_sample_at(plan, x, y, channel);
-            const bool swapped = dng->bits == 16 && !dng->big_endian;
-            pending = pending << dng->bits | (swapped ? __builtin_bswap16(value) : value);
-            for (pending_bits += dng->bits; pending_bits >= 8; pending_bits -= 8)
-                *at++ = (unsigned char)(pending >> (pending_bits - 8));
-        }
-    if (pending_bits)
-        *at = (unsigned char)(pending << (8 - pending_bits));
-}
-
-/* A mosaic is compressed as two interleaved components, as cameras and converters do. */
-static void write_jpeg_block(const struct plan *plan, int left, int top, FILE *out) {
-    const int row = plan->block_width * plan->channels, components = plan->channels == 1 ? 2 : plan->channels;
-    uint16_t *samples = zeroed((size_t)row * plan->block_height, sizeof *samples);
-    for (int y = 0; y < plan->block_height; y++)
-        for (int i = 0; i < row; i++)
-            samples[(size_t)y * row + i] =
-                whole_sample_at(plan, left + i / plan->channels, top + y, i % plan->channels);
-    lossless_jpeg_write(out, samples, row / components, plan->block_height, components, plan->dng.bits,
-                        rd_max(1, plan->dng.predictor));
-    free(samples);
-}
-
-static int block_count(const struct plan *plan) {
-    return rd_ceil_div(plan->dng.width, plan->block_width) * rd_ceil_div(plan->dng.height, plan->block_height);
-}
-
-static void write_block(const struct plan *plan, int block, FILE *out) {
-    const int across = rd_ceil_div(plan->dng.width, plan->block_width);
-    const int left = block % across * plan->block_width, top = block / across * plan->block_height;
-    if (plan->dng.lossless_jpeg) {
-        write_jpeg_block(plan, left, top, out);
-        return;
-    }
-    unsigned char *row = zeroed(row_length(plan), 1);
-    for (int y = top; y < top + plan->block_height; y++) {
-        encode_row(plan, left, y, row);
-        fwrite(row, 1, row_length(plan), out);
-    }
-    free(row);
-}
+#include "support/dng_blocks.h"
 
 static void tag_list(struct tag_directory *directory, int tag, enum tag_type type, struct dng_list list) {
     tag_numbers(directory, tag, type, list.values, (size_t)list.count);
@@ -156,7 +14,7 @@ static void add_opcode_list(const struct dng *dng, int list, int tag, struct tag
     size_t capacity = 4;
     for (int i = 0; i < DNG_MAX_OPCODES; i++)
         capacity += 16 + 8 * (size_t)dng->opcodes[i].values.count;
-    unsigned char *bytes = zeroed(capacity, 1), *at = bytes + 4;
+    unsigned char *bytes = dng_allocate(capacity, 1), *at = bytes + 4;
     int count = 0;
     for (int i = 0; i < DNG_MAX_OPCODES; i++) {
         const struct dng_opcode *opcode = &dng->opcodes[i];
@@ -179,13 +37,15 @@ static void add_opcode_list(const struct dng *dng, int list, int tag, struct tag
     free(bytes);
 }
 
-static void add_layout_tags(const struct plan *plan, struct tag_directory *raw) {
+static void add_layout_tags(const struct dng_plan *plan, struct tag_directory *raw) {
     const struct dng *dng = &plan->dng;
     TAG(raw, 254, TAG_LONG, 0);
     TAG(raw, 256, TAG_LONG, dng->width);
     TAG(raw, 257, TAG_LONG, dng->height);
     tag_numbers(raw, 258, TAG_SHORT, (const double[]){dng->bits, dng->bits, dng->bits}, (size_t)plan->channels);
-    TAG(raw, 259, TAG_SHORT, dng->lossless_jpeg ? 7 : 1);
+    TAG(raw, 259, TAG_SHORT, dng->lossless_jpeg ? 7 : dng->deflate ? 8 : 1);
+    if (dng->deflate)
+        TAG(raw, 317, TAG_SHORT, rd_max(1, dng->predictor));
     TAG(raw, 262, TAG_SHORT, plan->pattern_width ? 32803 : 34892);
     TAG(raw, 277, TAG_SHORT, plan->channels);
     TAG(raw, 284, TAG_SHORT, 1);
@@ -204,7 +64,7 @@ static void add_layout_tags(const struct plan *plan, struct tag_directory *raw) 
     }
 }
 
-static void add_raw_tags(const struct plan *plan, struct tag_directory *raw) {
+static void add_raw_tags(const struct dng_plan *plan, struct tag_directory *raw) {
     const struct dng *dng = &plan->dng;
     const struct rd_rect active = dng->active_area, crop = dng->default_crop;
     add_layout_tags(plan, raw);
@@ -229,7 +89,7 @@ static void add_raw_tags(const struct plan *plan, struct tag_directory *raw) {
     tag_list(raw, 51041, TAG_DOUBLE, dng->noise_profile);
 }
 
-static void add_color_tags(const struct plan *plan, struct tag_directory *first) {
+static void add_color_tags(const struct dng_plan *plan, struct tag_directory *first) {
     /* XYZ to linear sRGB. A fourth colour sees what green does. */
     static const double srgb[] = {3.2404542, -1.5371385, -0.4985314, -0.9692660, 1.8760108, 0.0415560,
                                   0.0556434, -0.2040259, 1.0572252,  -0.9692660, 1.8760108, 0.0415560};
@@ -301,7 +161,7 @@ static void add_preview_tags(const struct dng *dng, struct tag_directory *first)
 
 /* Sets the tags that point into the file: the header, the directories, the preview, then the samples. The first call
  * adds them and so moves things; a second gives them their final values. */
-static void set_offsets(const struct plan *plan, struct tag_directory *directories, const double *block_lengths,
+static void set_offsets(const struct dng_plan *plan, struct tag_directory *directories, const double *block_lengths,
                         size_t offsets[DIRECTORIES + 1]) {
     static const int pointer_tags[DIRECTORIES] = {0, 330, 34665, 34853};
     const struct dng *dng = &plan->dng;
@@ -313,8 +173,8 @@ static void set_offsets(const struct plan *plan, struct tag_directory *directori
     }
     if (dng->preview)
         TAG(&directories[FIRST], 273, TAG_LONG, (double)offsets[DIRECTORIES]);
-    const size_t blocks = (size_t)block_count(plan);
-    double *block_offsets = zeroed(blocks, sizeof *block_offsets);
+    const size_t blocks = (size_t)dng_block_count(plan);
+    double *block_offsets = dng_allocate(blocks, sizeof *block_offsets);
     block_offsets[0] = (double)(offsets[DIRECTORIES] + dng->preview_length + dng->preview_length % 2);
     for (size_t i = 1; i < blocks; i++)
         block_offsets[i] = block_offsets[i - 1] + block_lengths[i - 1];
@@ -324,7 +184,7 @@ static void set_offsets(const struct plan *plan, struct tag_directory *directori
     free(block_offsets);
 }
 
-static void write_header(const struct plan *plan, const double *block_lengths, FILE *out) {
+static void write_header(const struct dng_plan *plan, const double *block_lengths, FILE *out) {
     const struct dng *dng = &plan->dng;
     struct tag_directory directories[DIRECTORIES] = {0};
     for (int i = 0; i < DIRECTORIES; i++)
@@ -334,6 +194,12 @@ static void write_header(const struct plan *plan, const double *block_lengths, F
     add_metadata(dng, directories);
     if (dng->preview)
         add_preview_tags(dng, &directories[FIRST]);
+    for (const struct dng_change *change = dng->changes; change < dng->changes + DNG_MAX_CHANGES; change++) {
+        struct tag_directory *directory =
+            &directories[tag_remove(&directories[FIRST], change->tag) || !dng->preview ? FIRST : RAW];
+        tag_remove(directory, change->tag);
+        tag_list(directory, change->tag, change->type, change->values);
+    }
     size_t offsets[DIRECTORIES + 1];
     set_offsets(plan, directories, block_lengths, offsets);
     set_offsets(plan, directories, block_lengths, offsets);
@@ -350,9 +216,10 @@ static void write_header(const struct plan *plan, const double *block_lengths, F
 static bool write_dng(const struct dng *dng, FILE *out) {
     if (!out)
         return false;
-    const struct plan plan = make_plan(dng);
-    const int blocks = block_count(&plan);
-    double *block_lengths = zeroed((size_t)blocks, sizeof *block_lengths);
+    const struct dng_plan plan = dng_make_plan(dng);
+    const int blocks = dng_block_count(&plan);
+    double *block_lengths = dng_allocate((size_t)blocks, sizeof *block_lengths);
+    const bool is_compressed = dng->lossless_jpeg || dng->deflate;
     char *compressed = NULL;
     size_t compressed_length = 0;
     FILE *gathered = open_memstream(&compressed, &compressed_length);
@@ -360,16 +227,15 @@ static bool write_dng(const struct dng *dng, FILE *out) {
         abort();
     for (int i = 0; i < blocks; i++) {
         const long start = ftell(gathered);
-        if (dng->lossless_jpeg)
-            write_block(&plan, i, gathered);
-        block_lengths[i] =
-            dng->lossless_jpeg ? (double)(ftell(gathered) - start) : (double)row_length(&plan) * plan.block_height;
+        if (is_compressed)
+            dng_write_block(&plan, i, gathered);
+        block_lengths[i] = is_compressed ? (double)(ftell(gathered) - start) : (double)dng_block_length(&plan, i);
     }
     fclose(gathered);
     write_header(&plan, block_lengths, out);
     fwrite(compressed, 1, compressed_length, out);
-    for (int i = 0; i < blocks && !dng->lossless_jpeg; i++)
-        write_block(&plan, i, out);
+    for (int i = 0; i < blocks && !is_compressed; i++)
+        dng_write_block(&plan, i, out);
     free(compressed);
     free(block_lengths);
     const bool failed = ferror(out);

@@ -12,6 +12,7 @@
 #include <stdint.h>
 
 #include "base/numbers.h"
+#include "support/tiff_builder.h"
 
 /* A tag's numbers. An empty list writes no tag. */
 struct dng_list {
@@ -51,7 +52,14 @@ struct dng_opcode {
 /* k0..k4; the centre's x and y. */
 #define DNG_FIX_VIGNETTE(...) ((struct dng_opcode){3, 3, false, "d", DNG_LIST(__VA_ARGS__)})
 
-enum { DNG_MAX_OPCODES = 8 };
+/* Sets any tag, or without values removes it: in the first directory if the tag is there, else in the samples'. */
+struct dng_change {
+    int tag;
+    enum tag_type type;
+    struct dng_list values;
+};
+
+enum { DNG_MAX_OPCODES = 8, DNG_MAX_CHANGES = 8 };
 
 struct dng {
     int width, height; /* 96 x 128; LibRaw needs at least 22 a side */
@@ -66,12 +74,13 @@ struct dng {
     const void *user;
     double flat[4]; /* per colour */
 
-    bool is_float; /* 32 bits; implied by float_samples */
-    int bits;      /* 16; fewer are packed */
+    bool is_float; /* implied by float_samples */
+    int bits;      /* 16, and fewer are packed; for floats 32, 24 or 16 */
     bool big_endian;
-    int tile;           /* square tiles of this even size in place of one strip */
-    bool lossless_jpeg; /* needs tiles */
-    int predictor;      /* lossless JPEG's, 1..7; 1 */
+    int tile;       /* square tiles of this even size in place of strips */
+    int strip_rows; /* all */
+    bool lossless_jpeg, deflate;
+    int predictor; /* lossless JPEG's 1..7, or deflate's TIFF code; 1 */
     struct dng_list linearization;
 
     double white;                  /* 16000; none is written for float. Negative writes none. */
@@ -104,6 +113,8 @@ struct dng {
     size_t preview_length;
     int preview_width, preview_height;
     bool preview_is_bitmap;
+
+    struct dng_change changes[DNG_MAX_CHANGES]; /* for unusual and faulty files */
 };
 
 /* False if the file could not be written. Uncompressed samples are streamed, so any size takes little memory. */

@@ -64,6 +64,17 @@ void tag_text(struct tag_directory *directory, int tag, const char *text) {
         tag_bytes(directory, tag, TAG_ASCII, text, strlen(text) + 1);
 }
 
+bool tag_remove(struct tag_directory *directory, int tag) {
+    for (int i = 0; i < directory->count; i++)
+        if (directory->entries[i].tag == tag) {
+            struct tag_entry *entry = &directory->entries[i];
+            free(entry->bytes);
+            memmove(entry, entry + 1, (size_t)(--directory->count - i) * sizeof *entry);
+            return true;
+        }
+    return false;
+}
+
 /* With two bytes of padding, which keep the values aligned. */
 static size_t table_length(const struct tag_directory *directory) {
     return 8 + 12 * (size_t)directory->count;

@@ -34,6 +34,8 @@ unsigned char *tag_encode(unsigned char *at, enum tag_type type, double value, b
 void tag_numbers(struct tag_directory *directory, int tag, enum tag_type type, const double *values, size_t count);
 void tag_bytes(struct tag_directory *directory, int tag, enum tag_type type, const void *bytes, size_t length);
 void tag_text(struct tag_directory *directory, int tag, const char *text);
+/* False if the tag was not there. */
+bool tag_remove(struct tag_directory *directory, int tag);
 #define TAG(directory, tag, type, ...)                                                                                 \
     tag_numbers(directory, tag, type, (const double[]){__VA_ARGS__},                                                   \
                 sizeof((const double[]){__VA_ARGS__}) / sizeof(double))

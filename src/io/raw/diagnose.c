@@ -1,12 +1,14 @@
 #include "io/raw/diagnose.h"
 
+enum { ICC_PROFILE = 34675 };
+
 #define WHAT_TO_DO "install a newer LibRaw, or convert the file to DNG"
 
 /* The directory holds an ordinary grey, RGB, palette, CMYK, YCbCr or Lab picture, and nothing beside it. */
 static bool is_developed_tiff(const struct rd_raw_file *file, const struct rd_ifd *first) {
     return rd_ifd_starts_the_file(first) && rd_ifd_int(first, RD_TAG_PHOTOMETRIC, 99) <= 8 &&
            rd_ifd_int(first, RD_TAG_SUBFILE_TYPE, 0) == 0 && !rd_ifd_count(first, RD_TAG_SUB_DIRECTORIES) &&
-           !rd_raw_file_has_mark(file, 8, "CR");
+           !rd_raw_file_has_mark(file, 8, "CR") && !rd_raw_file_has_mark(file, 0, "IIR") && !rd_raw_file_has_mark(file, 0, "MMOR");
 }
 
 static const char *developed_format(const struct rd_raw_file *file, const struct rd_ifd *first) {
@@ -75,27 +77,39 @@ rawdev_status rd_explain_unpack_failure(const struct rd_reader *reader, int code
                                                           : "its compressed picture data is corrupt");
 }
 
-static bool ends_early(const struct rd_raw_file *file, const struct rd_ifd *tags) {
-    const size_t count = rd_ifd_count(tags, RD_TAG_STRIP_OFFSETS);
-    return count && rd_ifd_int(tags, RD_TAG_PHOTOMETRIC, 0) == RD_PHOTOMETRIC_MOSAIC &&
-           rd_ifd_number(tags, RD_TAG_STRIP_OFFSETS, count - 1, 0) +
-                   rd_ifd_number(tags, RD_TAG_STRIP_LENGTHS, count - 1, 0) >
-               (double)file->length;
+rawdev_status rd_check_not_developed(struct rd_reader *reader, const struct rd_ifd *first, struct rd_error *error) {
+    const libraw_image_sizes_t *sizes = &reader->handle.libraw->sizes;
+    if (!is_developed_tiff(&reader->file, first) || rd_ifd_int(first, RD_TAG_WIDTH, 0) != sizes->raw_width ||
+        rd_ifd_int(first, RD_TAG_HEIGHT, 0) != sizes->raw_height)
+        return RAWDEV_OK;
+    if (!reader->source.color.has_matrix || rd_ifd_count(first, ICC_PROFILE))
+        return rd_fail(error, RAWDEV_ERROR_FORMAT, "this is a TIFF picture, not a raw file");
+    rd_warn(&reader->source.warnings, "the file is marked as an ordinary TIFF picture, but is read as a raw");
+    return RAWDEV_OK;
 }
 
-rawdev_status rd_check_complete(const struct rd_raw_file *file, const struct rd_ifd *first, struct rd_error *error) {
+static rawdev_status check_mosaic(const struct rd_raw_file *file, const struct rd_ifd *tags, struct rd_error *error) {
+    if (rd_ifd_int(tags, RD_TAG_PHOTOMETRIC, 0) != RD_PHOTOMETRIC_MOSAIC)
+        return RAWDEV_OK;
+    RD_TRY(rd_check_size(rd_ifd_int(tags, RD_TAG_WIDTH, 0), rd_ifd_int(tags, RD_TAG_HEIGHT, 0), error));
+    const size_t last = rd_ifd_count(tags, RD_TAG_STRIP_OFFSETS) - 1;
+    const double end = rd_ifd_number(tags, RD_TAG_STRIP_OFFSETS, last, 0) + rd_ifd_number(tags, RD_TAG_STRIP_LENGTHS, last, 0);
+    return end > (double)file->length ? rd_fail_truncated(error) : RAWDEV_OK;
+}
+
+rawdev_status rd_check_extents(const struct rd_raw_file *file, const struct rd_ifd *first, struct rd_error *error) {
     unsigned char extent[8]; /* a RAF's header gives the offset and length of its samples */
     if (rd_raw_file_has_mark(file, 0, "FUJIFILMCCD-RAW") && rd_raw_file_read(file, 100, extent, sizeof extent) &&
         !rd_raw_file_holds(file, rd_big_endian(extent, 4), rd_big_endian(extent + 4, 4)))
         return rd_fail_truncated(error);
     if (!rd_ifd_starts_the_file(first))
         return RAWDEV_OK;
-    bool truncated = ends_early(file, first);
-    for (size_t i = 0; i < RD_MAX_SUB_DIRECTORIES && !truncated; i++) {
+    rawdev_status status = check_mosaic(file, first, error);
+    for (size_t i = 0; i < RD_MAX_SUB_DIRECTORIES && status == RAWDEV_OK; i++) {
         struct rd_ifd *child;
         RD_TRY(rd_ifd_child(first, RD_TAG_SUB_DIRECTORIES, i, &child, error));
-        truncated = ends_early(file, child);
+        status = check_mosaic(file, child, error);
         rd_ifd_free(child);
     }
-    return truncated ? rd_fail_truncated(error) : RAWDEV_OK;
+    return status;
 }

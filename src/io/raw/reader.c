@@ -24,7 +24,8 @@ static rawdev_status describe_other(struct rd_reader *reader, const struct rd_if
     struct rd_source *source = &reader->source;
     const libraw_data_t *libraw = reader->handle.libraw;
     RD_TRY(rd_libraw_describe(libraw, source, error));
-    if (libraw->idata.dng_version) {
+    RD_TRY(rd_check_not_developed(reader, first, error));
+ if (libraw->idata.dng_version) {
         rd_dng_read_color(first, source);
         rd_warn(&source->warnings, "this DNG has an unusual layout: its default crop and opcodes are not applied");
     } else if ((uint64_t)libraw->sizes.raw_width * libraw->sizes.raw_height >
@@ -39,7 +40,7 @@ static rawdev_status describe(struct rd_reader *reader, const struct rd_ifd *fir
     RD_TRY(rd_dng_read(first, &reader->dng, source, error));
     const bool is_dng = reader->dng.width > 0;
     if (!is_dng)
-        RD_TRY(rd_check_complete(&reader->file, first, error));
+        RD_TRY(rd_check_extents(&reader->file, first, error));
     const int code = rd_handle_open(&reader->handle, &reader->file);
     RD_TRY(rd_read_metadata(&reader->file, first, reader->handle.libraw, &source->metadata, error));
     if (rd_libraw_starved(code) || (code != LIBRAW_SUCCESS && !(is_dng && rd_dng_decodable(&reader->dng))))
