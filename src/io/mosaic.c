@@ -94,7 +94,7 @@ static rawdev_status take_color(const rawdev_mosaic *mosaic, struct rd_source *s
     if (gains_given && gains_given < source->colors)
         return fail_argument(error, "the mosaic needs a gain for each of its %d colours, or none", source->colors);
     if (matrix_sum != 0 && source->colors > 1 && !is_invertible(mosaic->xyz_to_camera, source->colors))
- return fail_argument(error, "the mosaic's matrix must be finite and invertible");
+        return fail_argument(error, "the mosaic's matrix must be finite and invertible");
     if (matrix_sum == 0 && source->colors > 1 && strcmp(source->color_names, "RGB") != 0)
         return fail_argument(error, "a mosaic with the colours %s needs a matrix", source->color_names);
     color->has_matrix = true;

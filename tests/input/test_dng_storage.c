@@ -37,7 +37,7 @@ static void assert_samples(const struct rd_source *source, const struct dng *dng
                 if (dng->linearization.count)
                     expected = dng->linearization.values[rd_min((int)expected, dng->linearization.count - 1)];
                 if (source_sample(source, x, y, c) != expected)
- fail_msg("%d,%d is %g, not %g", x, y, source_sample(source, x, y, c), expected);
+                    fail_msg("%d,%d is %g, not %g", x, y, source_sample(source, x, y, c), expected);
             }
         }
 }

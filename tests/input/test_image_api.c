@@ -68,7 +68,7 @@ static void a_mosaic_needs_only_its_samples(void **state) {
     float samples[4 * 4];
     for (int i = 0; i < RD_COUNT(samples); i++)
         samples[i] = 0.25F * (float)(1 + i % 2 + i / 4 % 2);
-    rawdev_mosaic mosaic = {sizeof mosaic, samples,       sizeof samples,    .width = 4,
+    rawdev_mosaic mosaic = {sizeof mosaic, samples,       sizeof samples,   .width = 4,
                             .height = 4,   .is_float = 1, .pattern = "RGGB"};
     assert_int_equal(rawdev_image_open_mosaic(*state, &mosaic), RAWDEV_OK);
     const uint64_t first_id = rd_image_source(*state)->id;
@@ -101,7 +101,7 @@ static void faulty_mosaics_are_refused(void **state) {
                                     MOSAIC(.height = 8, .pattern = "RG/GX"),
                                     MOSAIC(.height = 8, .pattern = "RG/GR"),
                                     MOSAIC(.height = 8, .pattern = "RGBCM"),
-                                    
+
                                     MOSAIC(.height = 8, .pattern = "CM/YG"),
                                     MOSAIC(.height = 8, .black = {70000}),
                                     MOSAIC(.height = 8, .black = {NAN}),

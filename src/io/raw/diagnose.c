@@ -8,7 +8,8 @@ enum { ICC_PROFILE = 34675 };
 static bool is_developed_tiff(const struct rd_raw_file *file, const struct rd_ifd *first) {
     return rd_ifd_starts_the_file(first) && rd_ifd_int(first, RD_TAG_PHOTOMETRIC, 99) <= 8 &&
            rd_ifd_int(first, RD_TAG_SUBFILE_TYPE, 0) == 0 && !rd_ifd_count(first, RD_TAG_SUB_DIRECTORIES) &&
-           !rd_raw_file_has_mark(file, 8, "CR") && !rd_raw_file_has_mark(file, 0, "IIR") && !rd_raw_file_has_mark(file, 0, "MMOR");
+           !rd_raw_file_has_mark(file, 8, "CR") && !rd_raw_file_has_mark(file, 0, "IIR") &&
+           !rd_raw_file_has_mark(file, 0, "MMOR");
 }
 
 static const char *developed_format(const struct rd_raw_file *file, const struct rd_ifd *first) {
@@ -93,7 +94,8 @@ static rawdev_status check_mosaic(const struct rd_raw_file *file, const struct r
         return RAWDEV_OK;
     RD_TRY(rd_check_size(rd_ifd_int(tags, RD_TAG_WIDTH, 0), rd_ifd_int(tags, RD_TAG_HEIGHT, 0), error));
     const size_t last = rd_ifd_count(tags, RD_TAG_STRIP_OFFSETS) - 1;
-    const double end = rd_ifd_number(tags, RD_TAG_STRIP_OFFSETS, last, 0) + rd_ifd_number(tags, RD_TAG_STRIP_LENGTHS, last, 0);
+    const double end =
+        rd_ifd_number(tags, RD_TAG_STRIP_OFFSETS, last, 0) + rd_ifd_number(tags, RD_TAG_STRIP_LENGTHS, last, 0);
     return end > (double)file->length ? rd_fail_truncated(error) : RAWDEV_OK;
 }
 

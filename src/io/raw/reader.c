@@ -25,7 +25,7 @@ static rawdev_status describe_other(struct rd_reader *reader, const struct rd_if
     const libraw_data_t *libraw = reader->handle.libraw;
     RD_TRY(rd_libraw_describe(libraw, source, error));
     RD_TRY(rd_check_not_developed(reader, first, error));
- if (libraw->idata.dng_version) {
+    if (libraw->idata.dng_version) {
         rd_dng_read_color(first, source);
         rd_warn(&source->warnings, "this DNG has an unusual layout: its default crop and opcodes are not applied");
     } else if ((uint64_t)libraw->sizes.raw_width * libraw->sizes.raw_height >
