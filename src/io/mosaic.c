@@ -68,14 +68,6 @@ static rawdev_status take_levels(const rawdev_mosaic *mosaic, struct rd_source *
     return RAWDEV_OK;
 }
 
-static bool is_invertible(const double rows[4][3], int colors) {
-    struct rd_matrix products = {0};
-    for (int i = 0; i < 9; i++)
-        for (int c = 0; c < colors; c++)
-            products.m[i / 3][i % 3] += rows[c][i / 3] * rows[c][i % 3];
-    return rd_matrix_invertible(products);
-}
-
 static rawdev_status take_color(const rawdev_mosaic *mosaic, struct rd_source *source, struct rd_error *error) {
     struct rd_camera_color *color = &source->color;
     double matrix_sum = 0;
@@ -93,12 +85,13 @@ static rawdev_status take_color(const rawdev_mosaic *mosaic, struct rd_source *s
     }
     if (gains_given && gains_given < source->colors)
         return fail_argument(error, "the mosaic needs a gain for each of its %d colours, or none", source->colors);
-    if (matrix_sum != 0 && source->colors > 1 && !is_invertible(mosaic->xyz_to_camera, source->colors))
+    color->calibration_count = matrix_sum != 0 && source->colors > 1;
+    if (color->calibration_count && !rd_source_derive_srgb(source))
         return fail_argument(error, "the mosaic's matrix must be finite and invertible");
     if (matrix_sum == 0 && source->colors > 1 && strcmp(source->color_names, "RGB") != 0)
         return fail_argument(error, "a mosaic with the colours %s needs a matrix", source->color_names);
     color->has_matrix = true;
-    color->calibration_count = matrix_sum > 0 && source->colors > 1;
+
     color->calibration[0].illuminant = ILLUMINANT_D65;
     if (!gains_given)
         rd_daylight_gains(source, color->as_shot_gains);

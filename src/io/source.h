@@ -132,6 +132,8 @@ rawdev_status rd_black_init(struct rd_black *black, int width, int height, struc
 /* These two shrink a repeat to its smallest. */
 void rd_black_reduce(struct rd_black *black);
 void rd_pattern_reduce(struct rd_pattern *pattern);
+/* Sets `to_srgb` from the calibration nearest to daylight. False if that cannot be inverted. */
+bool rd_source_derive_srgb(struct rd_source *source);
 /* Checks the pattern and levels, sets saturation to white, and drops an absurd orientation or pixel aspect. */
 rawdev_status rd_source_settle(struct rd_source *source, struct rd_error *error);
 

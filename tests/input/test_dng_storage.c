@@ -138,7 +138,7 @@ static void libraw_reads_the_generated_files_alike(void **state) {
 
 static void what_is_left_to_libraw_keeps_an_odd_active_area(void **state) {
     (void)state;
-    check_storage((struct dng){.width = 64,
+    check_storage((struct dng){.width = 96,
                                .height = 64,
                                .bits = 14,
                                .tile = 32,

@@ -14,7 +14,7 @@ static void assert_color(struct picture picture, struct rd_rect area, const doub
                 assert_near(picture_at(picture, x, y)[c], expected[c], tolerance);
 }
 
-/* The generator's matrix and sRGB's own differ in the fourth digit. */
+/* Grey does not depend on a matrix's last digits. */
 static void check_flat(const struct dng *dng, double red, double green, double blue) {
     const struct picture picture = develop_dng(dng, LINEAR, NULL);
     assert_color(picture, (struct rd_rect){0, 0, picture.width, picture.height}, (double[]){red, green, blue},

@@ -91,8 +91,8 @@ static void add_raw_tags(const struct dng_plan *plan, struct tag_directory *raw)
 
 static void add_color_tags(const struct dng_plan *plan, struct tag_directory *first) {
     /* XYZ to linear sRGB. A fourth colour sees what green does. */
-    static const double srgb[] = {3.2404542, -1.5371385, -0.4985314, -0.9692660, 1.8760108, 0.0415560,
-                                  0.0556434, -0.2040259, 1.0572252,  -0.9692660, 1.8760108, 0.0415560};
+    static const double srgb[] = {3.2409699, -1.5373832, -0.4986108, -0.9692436, 1.8759675, 0.0415551,
+                                  0.0556301, -0.2039770, 1.0569715,  -0.9692436, 1.8759675, 0.0415551};
     const struct dng *dng = &plan->dng;
     for (int i = 0; i < 2 && plan->colors > 1 && !dng->no_matrix; i++) {
         const struct dng_calibration *calibration = &dng->calibration[i];

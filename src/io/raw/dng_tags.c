@@ -340,8 +340,11 @@ void rd_dng_read_color(const struct rd_ifd *first, struct rd_source *source) {
         if (signatures_match(first))
             read_matrix(first, CAMERA_CALIBRATION + i, colors, colors, found.camera_calibration, 4);
         color->calibration[color->calibration_count++] = found;
-        color->has_matrix = true;
     }
+    if (color->calibration_count && rd_source_derive_srgb(source))
+        color->has_matrix = true;
+    else if (color->calibration_count)
+        rd_warn(&source->warnings, "the DNG's colour matrix makes no sense: colours may be wrong");
     double values[4] = {0};
     if (read_positive(first, ANALOG_BALANCE, values, colors))
         memcpy(color->analog_balance, values, (size_t)colors * sizeof values[0]);

@@ -1,16 +1,13 @@
 #include "io/raw/reader.h"
 
-#include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
-
+#include "base/pages.h"
 #include "io/raw/diagnose.h"
 #include "io/raw/from_libraw.h"
 #include "io/raw/metadata.h"
 #include "io/raw/repair.h"
 #include "io/raw/saturation.h"
 
-enum { HUGE_PAGE = 2 << 20, MAX_PIXELS_PER_BYTE = 100 };
+enum { MAX_PIXELS_PER_BYTE = 100 };
 
 static rawdev_status describe_dng(struct rd_reader *reader, const struct rd_ifd *first, struct rd_error *error) {
     const libraw_data_t *libraw = reader->handle.libraw;
@@ -61,18 +58,6 @@ rawdev_status rd_reader_open(struct rd_reader *reader, struct rd_error *error) {
     return rd_source_settle(&reader->source, error);
 }
 
-/* Faulting in small pages takes longer than reading an uncompressed file into them. */
-static void *allocate_samples(size_t size) {
-    void *memory;
-    if (posix_memalign(&memory, size >= HUGE_PAGE ? HUGE_PAGE : 4096, size) != 0)
-        return NULL;
-#ifdef MADV_HUGEPAGE
-    if (size >= HUGE_PAGE)
-        madvise(memory, size, MADV_HUGEPAGE);
-#endif
-    return memory;
-}
-
 static bool has_defects(const struct rd_defects *defects) {
     return defects->by_value || defects->count;
 }
@@ -83,7 +68,8 @@ static rawdev_status decode_dng(struct rd_reader *reader, struct rd_error *error
     source->stride = (size_t)dng->width * rd_dng_pixel_bytes(dng);
     const char *stored = has_defects(&dng->defects) ? NULL : rd_dng_in_place(dng, &reader->file);
     if (!stored) {
-        stored = reader->buffer = allocate_samples(source->stride * dng->height);
+        reader->buffer_size = source->stride * dng->height;
+        stored = reader->buffer = rd_pages_new(reader->buffer_size);
         if (!stored)
             return rd_fail_memory(error);
         RD_TRY(rd_dng_decode(dng, &reader->file, reader->buffer, &source->warnings, error));
@@ -141,7 +127,7 @@ static rawdev_status repair(struct rd_reader *reader, struct rd_error *error) {
 }
 
 static void drop_buffer(struct rd_reader *reader) {
-    free(reader->buffer);
+    rd_pages_free(reader->buffer, reader->buffer_size);
     reader->buffer = NULL;
 }
 

@@ -12,6 +12,7 @@ struct rd_reader {
     struct rd_handle handle;
     struct rd_dng dng;
     void *buffer; /* holds the samples, unless LibRaw or the caller does */
+    size_t buffer_size;
 };
 
 /* Describes `file` in `source`. Whatever the result, the reader must be closed. */
