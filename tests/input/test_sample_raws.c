@@ -13,15 +13,17 @@
 static const struct sample {
     const char *name, *model, *pattern, *date;
     int width, height, preview_width;
+    double tolerance; /* as a share of the value plus 0.1; 0 is 0.035 */
 } samples[] = {
     {"canon_30d_statues.cr2", "Canon EOS 30D", "RG/GB", "2008:02:16 13:51:56", 3504, 2336, 1728},
     {"canon_550d_ml.dng", "Canon EOS Kiss X4", "RG/GB", "", 1734, 1156, 0},
     {"canon_g1.crw", "PowerShot G1", "GM/YC", "2007:11:25 20:27:54", 2048, 1536, 640},
     {"canon_s40_chart.crw", "PowerShot S40", "RG/GB", "2021:04:08 14:51:12", 2272, 1704, 640},
-    {"gopro_hero7_chart.dng", "HERO7 Black", "RG/GB", "2020:10:28 08:54:19", 4000, 3000, 0},
+    {"gopro_hero7_chart.dng", "HERO7 Black", "RG/GB", "2020:10:28 08:54:19", 4000, 3000, 0, 0.15}, /* two illuminants */
     {"kodak_c330.raw", "C330", "", "", 1216, 912, 0},
     {"kodak_dc120.kdc", "Kodak DC120 ZOOM Digital Camera", "GR/BG", "1994:01:02 16:01:02", 1301, 976, 80},
-    {"kodak_dc50.kdc", "Kodak Digital Science DC50 Zoom Camera", "GR/BG", "1994:01:01 14:38:26", 768, 512, 96},
+    {"kodak_dc50.kdc", "Kodak Digital Science DC50 Zoom Camera", "GR/BG", "1994:01:01 14:38:26", 768, 512, 96,
+     0.09}, /* unequal greens */
     {"nikon_d5000.dng", "NIKON D5000", "GB/RG", "2014:03:09 13:25:51", 4294, 2852, 1280},
 };
 
@@ -74,8 +76,8 @@ static bool their_mean(const libraw_data_t *libraw, int left, int top, double me
 }
 
 /* Means over blocks, which do not depend on the method of demosaicing. LibRaw knows neither gain maps nor a second
- * illuminant, and divides by the lowest black. */
-static void check_development(const rawdev_image *image, libraw_data_t *libraw) {
+ * illuminant. */
+static void check_development(const rawdev_image *image, libraw_data_t *libraw, double tolerance) {
     const struct rd_source *source = rd_image_source(image);
     libraw->params.half_size = 1;
     libraw->params.adjust_maximum_thr = 0;
@@ -88,15 +90,16 @@ static void check_development(const rawdev_image *image, libraw_data_t *libraw) 
         double theirs[3] = {0}, ours[3] = {0};
         if (!their_mean(libraw, x, y, theirs))
             continue;
-        const struct picture block = develop_image(
-            image, SETTINGS("base=linear", "rawprepare.crop=sensor", "rawprepare.gainmap=false", "orientation=off", "demosaic.method=fast"),
-            &(rawdev_view){.x = x, .y = y, .width = BLOCK, .height = BLOCK});
+        const struct picture block =
+            develop_image(image,
+                          SETTINGS("base=linear", "rawprepare.crop=sensor", "rawprepare.gainmap=false",
+                                   "orientation=off", "demosaic.method=fast"),
+                          &(rawdev_view){.x = x, .y = y, .width = BLOCK, .height = BLOCK});
         for (int v = 0; v < BLOCK * BLOCK * 3; v++)
             ours[v % 3] += fmax(block.values[v], 0) / (BLOCK * BLOCK);
         picture_free(block);
         for (int c = 0; c < 3; c++)
-            printf("%.4f/%.4f ", ours[c], theirs[c]);
-        printf("\n");
+            assert_near(ours[c], theirs[c], tolerance * (theirs[c] + 0.1));
         compared++;
     }
     assert_true(compared >= 3);
@@ -112,7 +115,7 @@ static void matches_libraw(void **state) {
     assert_int_equal(rd_handle_open(&handle, rd_image_source(image)->file), LIBRAW_SUCCESS);
     assert_int_equal(libraw_unpack(handle.libraw), LIBRAW_SUCCESS);
     check_samples(rd_image_source(image), handle.libraw);
-    check_development(image, handle.libraw);
+    check_development(image, handle.libraw, sample->tolerance > 0 ? sample->tolerance : 0.035);
     rd_handle_close(&handle);
     rawdev_image_free(image);
 

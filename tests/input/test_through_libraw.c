@@ -1,4 +1,4 @@
-/* Files that only LibRaw describes: a TIFF/EP raw, Phase One, SuperCCD and lossy DNG. */
+/* Files that only LibRaw describes: a TIFF/EP raw, Phase One and SuperCCD. */
 #include <stdlib.h>
 #include <string.h>
 
