@@ -1,7 +1,7 @@
 #include <math.h>
 
+#include "iop/gaussian.h"
 #include "kernels/sharpen.cl"
-#include "pipe/builder.h"
 
 enum { RADIUS, AMOUNT, THRESHOLD };
 enum { MAX_RADIUS = 32, MAX_REACH = 3 * MAX_RADIUS * RD_MAX_UPSCALE };
@@ -14,24 +14,12 @@ static const struct rd_param params[] = {
                    .help = "Smaller differences, such as noise, are left alone."},
 };
 
-static int add_gaussian(struct rd_builder *builder, double sigma, int reach) {
-    float weights[MAX_REACH + 1] = {1};
-    double sum = 1;
-    for (int i = 1; i <= reach; i++) {
-        weights[i] = (float)exp(-0.5 * (i / sigma) * (i / sigma));
-        sum += 2.0 * weights[i];
-    }
-    for (int i = 0; i <= reach; i++)
-        weights[i] = (float)(weights[i] / sum);
-    return rd_add_data(builder, weights, (size_t)(reach + 1) * sizeof *weights);
-}
-
 static rawdev_status plan(struct rd_builder *builder, const struct rd_value *values) {
     const int lab = rd_current_image(builder);
     const double sigma = values[RADIUS].number * builder->stage.scale;
     const int reach = (int)fmin(ceil(3 * sigma), MAX_REACH);
-    const struct sharpen_uniforms uniforms = {reach, add_gaussian(builder, sigma, reach), (float)values[AMOUNT].number,
-                                              (float)values[THRESHOLD].number};
+    const struct sharpen_uniforms uniforms = {reach, rd_add_gaussian(builder, sigma, reach),
+                                              (float)values[AMOUNT].number, (float)values[THRESHOLD].number};
     const int columns = rd_add_pass(builder, &(struct rd_pass){.kernel = "sharpen_columns",
                                                                .inputs = {{lab, .halo_y = reach}},
                                                                .planes = 1,

@@ -1,0 +1,125 @@
+#include <math.h>
+
+#include "iop/gaussian.h"
+#include "kernels/retinex.cl"
+
+enum { SCALES, LOG_MIN, LOG_MAX, STRENGTH, CHROMA };
+
+/* Sigmas, in pixels. Below the first a blur is computed at every pixel. Above the second a halo would cost more than
+ * a pre-pass, which keeps a reduced copy for all the blurs from the first on. */
+enum { SPARSE_SIGMA = 8, PREPASS_SIGMA = 24 };
+enum { COPY_STEP = 4, COPY_SIGMA = 3, SIGMAS_REACHED = 4 };
+
+static const struct rd_param params[] = {
+    [SCALES] = {"scales", RAWDEV_PARAM_LIST, "4 16", 0, 1000, 1, 250, 1, RETINEX_MAX_SCALES, .unit = "px",
+                .help =
+                    "The sigmas of the surroundings that a pixel is compared with. The first also sets brightness."},
+    [LOG_MIN] = {"log_min", RAWDEV_PARAM_NUMBER, "-0.12", -10, 10, -1, 0,
+                 .help = "The log ratio of a pixel to its surroundings that becomes black."},
+    [LOG_MAX] = {"log_max", RAWDEV_PARAM_NUMBER, "0.18", -10, 10, 0, 1,
+                 .help = "The log ratio that becomes white in middle surroundings."},
+    [STRENGTH] = {"strength", RAWDEV_PARAM_NUMBER, "1", 0, 1, .help = "Blends the result with the input."},
+    [CHROMA] = {"chroma", RAWDEV_PARAM_NUMBER, "1", 0, 1, .help = "How far colour follows the new lightness."},
+};
+
+/* Lightness at every `step` pixels from `-margin` steps on, already blurred by `sigma` pixels. */
+struct samples {
+    int image, step, margin;
+    double sigma;
+};
+
+static struct rd_rect columns_footprint(const void *context, struct rd_rect r) {
+    const struct retinex_blur_uniforms *u = context;
+    return (struct rd_rect){r.x, r.y * u->step + u->origin - u->reach, r.width,
+                            (r.height - 1) * u->step + 2 * u->reach + 1};
+}
+
+static struct rd_rect rows_footprint(const void *context, struct rd_rect r) {
+    const struct rd_rect turned = columns_footprint(context, (struct rd_rect){r.y, r.x, r.height, r.width});
+    return (struct rd_rect){turned.y, turned.x, turned.height, turned.width};
+}
+
+static struct rd_rect spread_footprint(const void *context, struct rd_rect r) {
+    const int step = *(const int *)context;
+    return rd_rect_between(r.x / step - 1, r.y, (r.x + r.width - 1) / step + 3, r.y + r.height);
+}
+
+static struct rd_rect apply_footprint(const void *context, struct rd_rect r) {
+    const int step = *(const int *)context;
+    return rd_rect_between(r.x, r.y / step - 1, r.x + r.width, (r.y + r.height - 1) / step + 3);
+}
+
+/* With a margin as wide as the blur reaches, an image's edge sees only the picture's edge, and so may be repeated.
+ * Without one, it is computed wherever it is read. */
+static int add_blur(struct rd_builder *builder, struct samples from, struct samples to, bool whole) {
+    const double sigma = sqrt(to.sigma * to.sigma - from.sigma * from.sigma) / from.step;
+    const int reach = (int)ceil(SIGMAS_REACHED * sigma), step = to.step / from.step;
+    const struct retinex_blur_uniforms uniforms = {step, from.margin - to.margin * step, reach,
+                                                   rd_add_gaussian(builder, sigma, reach)};
+    const void *context = rd_keep(builder, &uniforms, sizeof uniforms);
+    struct rd_pass pass = {"retinex_columns",
+                           {{from.image, .footprint = columns_footprint, .context = context}},
+                           .width = rd_ceil_div(builder->stage.width - 1, from.step) + 1 + 2 * from.margin,
+                           .height = rd_ceil_div(builder->stage.height - 1, to.step) + 1 + 2 * to.margin,
+                           .planes = 1,
+                           .unbounded = true,
+                           RD_UNIFORMS(uniforms)};
+    pass.inputs[0] = (struct rd_input){rd_add_pass(builder, &pass), .footprint = rows_footprint, .context = context};
+    pass.kernel = "retinex_rows";
+    pass.width = rd_ceil_div(builder->stage.width - 1, to.step) + 1 + 2 * to.margin;
+    pass.unbounded = !to.margin;
+    pass.whole = whole;
+    return rd_add_pass(builder, &pass);
+}
+
+/* One blur, at every pixel of every `*step` rows. */
+static struct rd_input add_surround(struct rd_builder *builder, struct samples from, double sigma, int *step) {
+    *step = sigma < SPARSE_SIGMA ? 1 : (int)(sigma / 2 / from.step) * from.step;
+    if (*step == 1)
+        return (struct rd_input){add_blur(builder, from, (struct samples){.step = 1, .sigma = sigma}, false)};
+    /* The spline blurs too. */
+    const struct samples sparse = {.step = *step, .sigma = sqrt(sigma * sigma - *step * *step / 3.0)};
+    const int blurred = add_blur(builder, from, sparse, from.step > 1);
+    const struct retinex_spread_uniforms uniforms = {*step};
+    const void *context = rd_keep(builder, step, sizeof *step);
+    const struct rd_pass spread = {"retinex_spread",
+                                   {{blurred, .footprint = spread_footprint, .context = context}},
+                                   .height = rd_ceil_div(builder->stage.height, *step),
+                                   .planes = 1,
+                                   .unbounded = true,
+                                   RD_UNIFORMS(uniforms)};
+    return (struct rd_input){rd_add_pass(builder, &spread), .footprint = apply_footprint, .context = context};
+}
+
+static rawdev_status plan(struct rd_builder *builder, const struct rd_value *values) {
+    const double span = values[LOG_MAX].number - values[LOG_MIN].number;
+    struct retinex_uniforms uniforms = {.scales = values[SCALES].count,
+                                        .log_min = (float)values[LOG_MIN].number,
+                                        .log_gain = (float)(1 / copysign(fmax(fabs(span), 1e-6), span)),
+                                        .strength = (float)values[STRENGTH].number,
+                                        .chroma = (float)values[CHROMA].number};
+    const struct samples lab = {rd_current_image(builder), 1};
+    struct samples copy = lab;
+    for (int i = 0; i < uniforms.scales; i++) {
+        if (values[SCALES].numbers[i] * builder->stage.scale > PREPASS_SIGMA && copy.step == 1) {
+            copy = (struct samples){0, COPY_STEP, rd_ceil_div(SIGMAS_REACHED * COPY_SIGMA, COPY_STEP), COPY_SIGMA};
+            copy.image = add_blur(builder, lab, copy, true);
+        }
+    }
+    struct rd_pass apply = {"retinex_apply", {{lab.image}}, RD_UNIFORMS(uniforms)};
+    for (int i = 0; i < uniforms.scales; i++) {
+        const double sigma = values[SCALES].numbers[i] * builder->stage.scale;
+        apply.inputs[i + 1] = add_surround(builder, sigma < SPARSE_SIGMA ? lab : copy, sigma, &uniforms.steps[i]);
+    }
+    rd_continue_from(builder, rd_add_pass(builder, &apply));
+    return RAWDEV_OK;
+}
+
+const struct rd_module rd_module_retinex = {
+    .name = "retinex",
+    .help = "Local contrast: shows each pixel relative to its surroundings.",
+    .reads = RD_SPACE_LAB,
+    .writes = RD_SPACE_LAB,
+    RD_PARAMS(params),
+    .plan = plan,
+};
