@@ -51,6 +51,8 @@ static void read_picture(const struct rd_source *source, float ceiling, struct r
     for (int c = 0; c < 3; c++) {
         const int channel = source->pattern.width ? 0 : c;
         const double black = rd_source_mean_black(source, channel);
+        if (!(source->saturation[c] > black))
+            return;
         per_saturation[c] = (float)((source->white[channel] - black) / (source->saturation[c] - black));
     }
     const int across = (map->columns - 1) * READINGS_PER_CELL, down = (map->rows - 1) * READINGS_PER_CELL;
@@ -94,6 +96,7 @@ static void measure(const struct rd_source *source, float ceiling, struct rd_hig
 void rd_measure_highlights(const struct rd_source *source, float ceiling, struct rd_highlight_map *map) {
     struct rd_text key = {0}, known = {0};
     rd_text_printf(&key, "highlights %llu %d %a", (unsigned long long)source->id, source->samples != NULL, ceiling);
+    rd_text_append(&key, source->saturation, sizeof source->saturation);
     if (source->id && rd_memo_recall(&key, &known)) {
         memcpy(map, known.bytes, sizeof *map);
     } else {

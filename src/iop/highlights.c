@@ -1,9 +1,11 @@
 #include <math.h>
+#include <string.h>
 
 #include "color/highlight_map.h"
 #include "color/matrix.h"
 #include "kernels/highlights.cl"
 #include "pipe/builder.h"
+#include "pipe/recipe.h"
 
 enum { MODE, THRESHOLD, BLEND_L, BLEND_C, BLEND_H };
 
@@ -60,10 +62,26 @@ static struct rd_rect shown_area(const struct rd_builder *builder) {
     return 2 * extent < frame.width + frame.height + whole.width + whole.height ? frame : whole;
 }
 
+/* A user who states the white level knows better where the sensor clips. */
+static struct rd_source with_stated_white(const struct rd_builder *builder) {
+    struct rd_source source = *builder->source;
+    const int index = rd_module_index("rawprepare");
+    const struct rd_module *module = rd_module_at(index);
+    for (int p = 0; p < module->param_count; p++) {
+        const struct rd_value *white = &rd_recipe_values(builder->recipe, index)[p];
+        for (int c = 0; c < 3 && strcmp(module->params[p].name, "white") == 0 && !white->is_auto; c++) {
+            const bool detected = source.saturation[c] < source.white[source.pattern.width ? 0 : c];
+            source.saturation[c] = fminf((float)white->number, detected ? source.saturation[c] : INFINITY);
+        }
+    }
+    return source;
+}
+
 static struct highlights_grid add_grid(struct rd_builder *builder, double threshold) {
     struct rd_highlight_map map;
     float relations[RD_COUNT(map.nodes)][HIGHLIGHTS_RELATIONS];
-    rd_measure_highlights(builder->source, (float)fmin(threshold, 1) * HIGHLIGHTS_CLIPPED, &map);
+    const struct rd_source source = with_stated_white(builder);
+    rd_measure_highlights(&source, (float)fmin(threshold, 1) * HIGHLIGHTS_CLIPPED, &map);
     for (int i = 0; i < map.rows * map.columns; i++)
         relate_channels(&map.nodes[i], builder->stage.saturation, relations[i]);
 

@@ -1,11 +1,14 @@
 /* The colour modules together, on generated files. */
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "reference/ciede2000.h"
 #include "reference/lab.h"
 #include "reference/pchip.h"
+#include "support/curves.h"
 #include "support/harness.h"
+#include "support/profiles.h"
 
 static const double xyz_to_camera[3][3] = {
     {0.7309, -0.1403, -0.0519}, {-0.8474, 1.6008, 0.2622}, {-0.2433, 0.2826, 0.8064}};
@@ -89,6 +92,29 @@ static void the_whole_pipe_matches_double_precision(void **state) {
     rawdev_image_free(image);
 }
 
+/* Only long curves and ICC files read tables. */
+static void tables_give_the_same_from_textures_and_at_any_width(void **state) {
+    (void)state;
+    static struct test_curve curve;
+    char in[1100], out[1100];
+    make_test_curve("basecurve", TEST_CURVES - 1, &curve);
+    snprintf(in, sizeof in, "colorin.profile=%s", write_profile(PROFILE_XYZ_TABLES).text);
+    snprintf(out, sizeof out, "colorout.profile=%s", write_profile(PROFILE_LAB_TABLES_V4).text);
+    const char *const modules[] = {"basecurve", "colorin", "colorout"};
+    for (int m = 0; m < RD_COUNT(modules); m++) {
+        struct trial trial = {modules[m], picture_random(37, 9, m == 2 ? RD_SPACE_LAB : RD_SPACE_CAMERA, m),
+                              .settings = SETTINGS(curve.setting, in, out)};
+        const struct picture native = run_module(&trial);
+        trial.style = (struct rd_style){.vector_width = 1, .textures = true};
+        const struct picture other = run_module(&trial);
+        for (int i = 0; i < 3 * native.width * native.height; i++)
+            assert_near(other.values[i], native.values[i], m == 1 ? 0.01 : 1e-4);
+        picture_free(other);
+        picture_free(native);
+        picture_free(trial.input);
+    }
+}
+
 static void linear_greys_give_their_known_srgb_values(void **state) {
     (void)state;
     const double greys[][2] = {{0.001, 847}, {0.01, 6544}, {0.18, 30235}, {0, 0}, {1, 65535}};
@@ -148,6 +174,7 @@ static void the_steepest_settings_together_stay_finite(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_whole_pipe_matches_double_precision),
+        cmocka_unit_test(tables_give_the_same_from_textures_and_at_any_width),
         cmocka_unit_test(linear_greys_give_their_known_srgb_values),
         cmocka_unit_test(linear_returns_an_srgb_cameras_values),
         cmocka_unit_test(blue_light_of_negative_luminance_stays_blue),

@@ -248,6 +248,19 @@ static void reconstruct_beats_clip_on_the_samples(void **state) {
     }
 }
 
+static void a_stated_white_level_is_where_clipping_starts(void **state) {
+    (void)state;
+    struct dng dng = {
+        256, 192, .sample = lamp, .user = (double[]){1.3, 1, 0.7}, .white = 12000, .neutral = {camera_neutral, 3}};
+    const struct picture by_file = develop_dng(&dng, NULL, &after_highlights);
+    dng.white = 16000;
+    const struct picture by_user = develop_dng(&dng, SETTINGS("rawprepare.white=12000"), &after_highlights);
+    for (int i = 0; i < 3 * by_file.width * by_file.height; i++)
+        assert_near(by_user.values[i], by_file.values[i], 1e-4);
+    picture_free(by_user);
+    picture_free(by_file);
+}
+
 static void reconstruct_is_the_same_in_any_region_and_orientation(void **state) {
     (void)state;
     rawdev_image *image = open_dng(&(struct dng){256, 192, .sample = lamp, .user = (double[]){1.3, 1, 0.7},
@@ -275,6 +288,7 @@ int main(void) {
         cmocka_unit_test(a_glow_has_no_rings),
         cmocka_unit_test(reconstruct_beats_clip_on_generated_scenes),
         cmocka_unit_test(reconstruct_beats_clip_on_the_samples),
+        cmocka_unit_test(a_stated_white_level_is_where_clipping_starts),
         cmocka_unit_test(reconstruct_is_the_same_in_any_region_and_orientation),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
