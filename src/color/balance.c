@@ -14,7 +14,8 @@ static const float nearly_clipped = 0.98f;
 /* The mean of up to `across` squared readings in the area, without clipped ones. */
 struct patch {
     double level[4];
-    double weight; /* the share of the readings that it holds; 0 if it is unusable */
+    double texture; /* the readings' standard deviation, over their mean */
+    double weight;  /* the share of the readings that it holds; 0 if it is unusable */
 };
 
 static struct patch read_patch(const struct rd_sampler *sampler, struct rd_rect area, int across) {
@@ -22,6 +23,7 @@ static struct patch read_patch(const struct rd_sampler *sampler, struct rd_rect 
               spare_x = rd_max(area.width - sampler->side, 0);
     const int rows = rd_clamp(area.height / sampler->side, 1, across), spare_y = rd_max(area.height - sampler->side, 0);
     struct patch patch = {0};
+    double squares = 0;
     for (int i = 0; i < rows * columns; i++) {
         const struct rd_reading reading =
             rd_read_sensor(sampler, area.x + spare_x * (i % columns) / rd_max(columns - 1, 1),
@@ -31,6 +33,7 @@ static struct patch read_patch(const struct rd_sampler *sampler, struct rd_rect 
             continue;
         for (int c = 0; c < 4; c++)
             patch.level[c] += reading.level[c];
+        squares += (double)reading.level[1] * reading.level[1];
         patch.weight++;
     }
     for (int c = 0; c < sampler->source->colors; c++) {
@@ -38,6 +41,7 @@ static struct patch read_patch(const struct rd_sampler *sampler, struct rd_rect 
             return (struct patch){0};
         patch.level[c] /= patch.weight;
     }
+    patch.texture = sqrt(fmax(squares / (patch.weight * patch.level[1] * patch.level[1]) - 1, 0));
     patch.weight /= rows * columns;
     return patch;
 }
@@ -81,6 +85,7 @@ static bool estimate_gains(const struct rd_source *source, double gains[4]) {
                                      frame.y + frame.height * (i / AUTO_GRID) / AUTO_GRID, frame.width / AUTO_GRID,
                                      frame.height / AUTO_GRID};
         patches[i] = read_patch(&sampler, area, AUTO_READINGS);
+        patches[i].weight *= 0.03 + fmin(patches[i].texture, 0.3); /* a sky or a wall is one colour, however large */
     }
     static const double tolerances[] = {0, 0.6, 0.4, 0.3, 0.25, 0.25};
     double light[4] = {0};
