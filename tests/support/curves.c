@@ -13,8 +13,8 @@ static const char *const by_hand[] = {
     "0:0 0.5:1 1:0",
     "0.2:0.1 0.3:0.1 0.4:0.5 0.5:0.5 0.7:0.2 0.8:0.9",
     "0:0 0.001:0.02 0.004:0.06 0.02:0.15 0.1:0.4 0.4:0.75 1:1",
-    "0:0 0.05:0.1 0.1:0.15 0.15:0.18 0.2:0.2 0.3:0.3 0.4:0.35 0.45:0.37 0.47:0.38 0.5:0.4 0.50002:0.41 0.50004:0.4 "
-    "0.8:0.7 1:1", /* a spike that is narrower than any table's cell */
+    /* Long enough for a table, with a spike that is narrower than any table's cell. */
+    "0:0 .05:.1 .1:.15 .15:.18 .2:.2 .3:.3 .4:.35 .45:.37 .47:.38 .5:.4 .50002:.41 .50004:.4 .8:.7 1:1",
 };
 
 void make_test_curve(const char *module, int index, struct test_curve *curve) {
