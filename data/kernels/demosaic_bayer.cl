@@ -1,40 +1,11 @@
-/* Bayer mosaics. Each row alternates green sites and colour sites, red or blue. The edge-directed method works on
- * half-width images with one column for each such pair, so all lanes do the same work whatever the pattern's order. */
-struct bayer_uniforms {
-    int color_shift; /* row y has its colour sites in the columns of parity (y + color_shift) & 1 */
-    int red_row;     /* the parity of the rows with red */
-};
-
-#ifdef __OPENCL_VERSION__
-#include "demosaic_shared.cl"
-
-enum { COLOR_SITES, GREEN_SITES };
+/* The edge-directed Bayer method: green first, then red and blue guided by it. */
+#include "demosaic_sites.cl"
 
 /* Differences below about this fraction of the level, such as between unequal greens, favour no direction. */
 #define FLAT_FRACTION 0.02f
 
-/* A site: its place in the half-width images, and the parity of its column in the picture. */
-typedef struct {
-    int x, y, column;
-} site;
-
-INLINE site color_site(global const struct bayer_uniforms *u, int x, int y) {
-    const site at = {x, y, (y + u->color_shift) & 1};
-    return at;
-}
-
-INLINE site green_site(global const struct bayer_uniforms *u, int x, int y) {
-    const site at = {x, y, (y + u->color_shift + 1) & 1};
-    return at;
-}
-
-/* The value dx, dy pixels from a site. */
-INLINE vfloat beside(image from, int plane, site at, int dx, int dy) {
-    return load_floats(address(from, plane, at.x + (dx & 1 ? at.column : 0), at.y + dy) + (dx >> 1));
-}
-
 /* The sample dx, dy pixels from a colour site. */
-INLINE vfloat sample_beside(image sites, site at, int dx, int dy) {
+INLINE vfloat sample_beside(image sites, bayer_site at, int dx, int dy) {
     return beside(sites, (dx + dy) & 1 ? GREEN_SITES : COLOR_SITES, at, dx, dy);
 }
 
@@ -81,7 +52,7 @@ PASS(bayer_split, struct bayer_uniforms) {
 }
 
 /* How much the samples, and the difference between their two colours, change along an axis over 3 x 3 sites. */
-INLINE vfloat roughness(image sites, site at, bool vertical) {
+INLINE vfloat roughness(image sites, bayer_site at, bool vertical) {
     vfloat sum = 0.0f;
     UNROLL for (int line = -1; line <= 1; line++) {
         vfloat samples[7], slopes[5];
@@ -100,7 +71,7 @@ INLINE vfloat roughness(image sites, site at, bool vertical) {
 
 /* in0: the split samples. Gives the horizontal and the vertical roughness at the colour sites. */
 PASS(bayer_roughness, struct bayer_uniforms) {
-    const site at = color_site(u, x, y);
+    const bayer_site at = color_site(u, x, y);
     vfloat level = 2.0f * vabs(sample_beside(in0, at, 0, 0));
     UNROLL for (int side = 0; side < 4; side++) {
         level += vabs(sample_beside(in0, at, step_x(side), step_y(side)));
@@ -113,7 +84,7 @@ PASS(bayer_roughness, struct bayer_uniforms) {
 
 /* in0: the split samples; in1: roughness. Gives green at the colour sites, from one estimate for each side. */
 PASS(bayer_green, struct bayer_uniforms) {
-    const site at = color_site(u, x, y);
+    const bayer_site at = color_site(u, x, y);
     const vfloat own = sample_beside(in0, at, 0, 0);
     vfloat w[4], greens[4], details[4];
     UNROLL for (int side = 0; side < 4; side++) {
@@ -131,7 +102,7 @@ PASS(bayer_green, struct bayer_uniforms) {
 
 /* in0: the split samples; in1: green at the colour sites. Gives blue at the red sites and red at the blue ones. */
 PASS(bayer_opposite, struct bayer_uniforms) {
-    const site at = color_site(u, x, y);
+    const bayer_site at = color_site(u, x, y);
     const vfloat green = beside(in1, 0, at, 0, 0);
     vfloat w[4], colors[4], greens[4], level = 4.0f * vabs(green);
     UNROLL for (int corner = 0; corner < 4; corner++) {
@@ -149,7 +120,7 @@ PASS(bayer_opposite, struct bayer_uniforms) {
     store(out, 0, x, y, guided_mean(w, colors, weighted_mean(w, greens), green));
 }
 
-INLINE void store_pair(image to, int plane, site green_at, vfloat at_green, vfloat at_color) {
+INLINE void store_pair(image to, int plane, bayer_site green_at, vfloat at_green, vfloat at_color) {
     if (green_at.column)
         store_alternating(to, plane, 2 * green_at.x, green_at.y, at_color, at_green);
     else
@@ -159,7 +130,7 @@ INLINE void store_pair(image to, int plane, site green_at, vfloat at_green, vflo
 /* in0: the split samples; in1, in2 and in3: roughness, green and the opposite colour at the colour sites. Adds red and
  * blue at the green sites, and gives the picture. */
 PASS(bayer_finish, struct bayer_uniforms) {
-    const site at = green_site(u, x, y);
+    const bayer_site at = green_site(u, x, y);
     const vfloat green = load(in0, GREEN_SITES, x, y);
     vfloat w[4], greens[4], row_colors[4], column_colors[4];
     UNROLL for (int side = 0; side < 4; side++) {
@@ -178,49 +149,3 @@ PASS(bayer_finish, struct bayer_uniforms) {
     store_pair(out, 1, at, green, load(in2, 0, x, y));
     store_pair(out, 2 - row_plane, at, guided_mean(w, column_colors, green_mean, green), load(in3, 0, x, y));
 }
-
-/* in0: the split samples. Gives them with the greens of red rows and of blue rows brought to one level. A gap between
- * the two counts as the sensor's fault only while it is small, and stands out from the texture around it. */
-PASS(bayer_match_greens, struct bayer_uniforms) {
-    const site at = green_site(u, x, y);
-    const vfloat green = load(in0, GREEN_SITES, x, y), corner = beside(in0, GREEN_SITES, at, 1, 1);
-    /* The two windows have the same spread, so that a curved surface shows no gap. */
-    vfloat own = 0.0f, other = 0.0f, texture = 0.0f;
-    UNROLL for (int dy = -3; dy <= 3; dy++) {
-        UNROLL for (int dx = dy & 1 ? -3 : -2; dx <= 3; dx += 2) {
-            const vfloat sample = beside(in0, GREEN_SITES, at, dx, dy);
-            if (dy & 1) {
-                other += (sample - corner) * ((dx * dx == 1 ? 7 : 1) * (dy * dy == 1 ? 7 : 1) / 256.0f);
-            } else {
-                own += (sample - green) * ((dx ? 1 : 2) * (dy ? 1 : 2) / 16.0f);
-                texture += vabs(sample - green);
-            }
-        }
-    }
-    const vfloat gap = (green - corner) + (own - other), size = vabs(gap) + DEMOSAIC_TINY;
-    const vfloat busy = texture / (16.0f * size);
-    const vfloat large = size / (0.1f * (vabs(green) + vabs(corner)) + DEMOSAIC_TINY), larger = large * large;
-    store(out, COLOR_SITES, x, y, load(in0, COLOR_SITES, x, y));
-    store(out, GREEN_SITES, x, y, green - 0.5f * gap / (1.0f + busy * busy + larger * larger));
-}
-
-/* in0: the mosaic. The linear filters of Malvar, He and Cutler (2004): a colour's bilinear mean, corrected by the
- * curvature of the site's own colour. */
-PASS(bayer_linear, struct bayer_uniforms) {
-    const vfloat own = load(in0, 0, x, y), twice = 2.0f * own;
-    const vfloat row = 0.5f * (load(in0, 0, x - 1, y) + load(in0, 0, x + 1, y));
-    const vfloat column = 0.5f * (load(in0, 0, x, y - 1) + load(in0, 0, x, y + 1));
-    const vfloat corners = 0.25f * ((load(in0, 0, x - 1, y - 1) + load(in0, 0, x + 1, y - 1)) +
-                                    (load(in0, 0, x - 1, y + 1) + load(in0, 0, x + 1, y + 1)));
-    const vfloat row_peak = twice - (load(in0, 0, x - 2, y) + load(in0, 0, x + 2, y));
-    const vfloat column_peak = twice - (load(in0, 0, x, y - 2) + load(in0, 0, x, y + 2));
-    const vfloat peak = row_peak + column_peak, corner_peak = 0.5f * (own - corners);
-
-    const vint is_color = (lanes_from(x) & 1) == color_site(u, x, y).column;
-    const int row_plane = (y & 1) == u->red_row ? 0 : 2;
-    store(out, row_plane, x, y, is_color ? own : row + (corner_peak + 0.125f * row_peak - 0.0625f * column_peak));
-    store(out, 1, x, y, is_color ? 0.5f * (row + column) + 0.125f * peak : own);
-    store(out, 2 - row_plane, x, y,
-          is_color ? corners + 0.1875f * peak : column + (corner_peak + 0.125f * column_peak - 0.0625f * row_peak));
-}
-#endif

@@ -192,12 +192,12 @@ PASS(pattern_refine, struct refine_uniforms) {
     }
     const vfloat per_usual = 3.0f / usual;
 
-    moments sums[2] = {{0.0f, 0.0f, 0.0f, 0.0f, 0.0f}, {0.0f, 0.0f, 0.0f, 0.0f, 0.0f}};
+    /* The site itself has a small weight, so that it stays as it is where no sample is like it. */
+    moments sums[2] = {{1e-3f, 0.0f, 0.0f, 0.0f, 0.0f}, {1e-3f, 0.0f, 0.0f, 0.0f, 0.0f}};
     vfloat all_weight = 0.0f, all[3] = {0.0f, 0.0f, 0.0f};
     ROLLED for (int i = 0; i < u->neighbours; i++) {
         const vfloat distance = neighbour_change(in0, x, y, i, centre, change) * per_usual;
-        const vfloat spread = 1.0f + vmin(distance * distance, 1e6f),
-                     weight = neighbour_weights[i / 4] / (spread * spread);
+        const vfloat spread = 1.0f + distance * distance, weight = neighbour_weights[i / 4] / (spread * spread);
         const vfloat color = load_floats(colors + neighbour_offsets[i][1] * u->layout.stride + neighbour_offsets[i][0]);
         const vfloat guide = of_color(change, 3, own_color);
         all_weight += weight;

@@ -1,7 +1,6 @@
 #include <math.h>
 
 #include "iop/demosaic.h"
-#include "kernels/demosaic_pattern.cl"
 
 enum { METHOD };
 

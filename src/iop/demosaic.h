@@ -1,6 +1,7 @@
 /* The parts of the demosaic module. Each rd_demosaic function adds passes and returns the last one's image. */
 #pragma once
 
+#include "kernels/demosaic_pattern.cl"
 #include "pipe/builder.h"
 
 enum rd_demosaic_method { RD_DEMOSAIC_DEFAULT, RD_DEMOSAIC_FAST, RD_DEMOSAIC_BEST };
@@ -14,6 +15,9 @@ int rd_pattern_cover(const struct rd_pattern *pattern, int colors);
 int rd_demosaic_pattern(struct rd_builder *builder, int mosaic, enum rd_demosaic_method method);
 /* `picture` is an unbounded demosaic of the stage's Bayer mosaic. */
 int rd_demosaic_refine_bayer(struct rd_builder *builder, int picture);
+
+/* For green, then for red and blue; on other patterns than Bayer, for each round of refinement. */
+extern const struct refine_gains rd_bayer_refine_gains[2], rd_pattern_refine_gains[3][2];
 
 /* How far apart two sites count as, per pixel along each axis: in the lightness that all colours share, and in what
  * each colour adds to it. */

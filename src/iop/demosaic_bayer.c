@@ -1,7 +1,7 @@
 /* Plans the demosaic of a Bayer mosaic. */
 #include "iop/demosaic.h"
 
-#include "kernels/demosaic_bayer.cl"
+#include "kernels/demosaic_sites.cl"
 
 bool rd_is_bayer(const struct rd_pattern *pattern) {
     if (pattern->width != 2 || pattern->height != 2)

@@ -2,18 +2,16 @@
  * horizontal and vertical ones that is then refined. */
 #include "iop/demosaic.h"
 
-#include "kernels/demosaic_pattern.cl"
-
 enum { MAX_SIDE = 2 * PATTERN_MARGIN + 1 };
 
 static const struct rd_filter_model undirected = {1, 1, 1, 1};
 static const struct rd_filter_model directed[2] = {{0.25, 1, 0.5, 1}, {1, 0.25, 1, 0.5}};
 
-/* Gains for green, then for red and blue: least-squares fits on photographs, rounded. Hue is smooth in grey areas,
+/* Least-squares fits on photographs, rounded. Hue is smooth in grey areas,
  * while in saturated ones the colours share less of their detail. */
-static const struct refine_gains bayer_gains[2] = {{{1.15F, 0.9F}, {0, -1.15F}, {1.5F, 0.2F}, {0, 0.2F}},
-                                                   {{-0.2F, 0.8F}, {1.35F, -0.7F}, {0.3F, 0.55F}, {0, 0.35F}}};
-static const struct refine_gains round_gains[3][2] = {
+const struct refine_gains rd_bayer_refine_gains[2] = {{{1.15F, 0.9F}, {0, -1.15F}, {1.5F, 0.2F}, {0, 0.2F}},
+                                                      {{-0.2F, 0.8F}, {1.35F, -0.7F}, {0.3F, 0.55F}, {0, 0.35F}}};
+const struct refine_gains rd_pattern_refine_gains[3][2] = {
     {{{-0.15F, 0.85F}, {1.55F, -0.2F}, {1, 0.85F}, {0, 0.35F}}, {{0.15F, 0.85F}, {1.5F, 0}, {0.65F, 0.75F}, {0, 0.3F}}},
     {{{1.3F, 0.15F}, {-0.45F, 0.35F}, {1.3F, 0.1F}, {0, 0.15F}}, {{0.35F, 0.2F}, {1, 0.35F}, {0.8F, 0.2F}, {0, 0.15F}}},
     {{{0.1F, -0.1F}, {0.55F, 0.1F}, {0.55F, 0}, {0, 0.1F}}, {{0, 0}, {1, -0.2F}, {0.3F, 0}, {0, 0.05F}}}};
@@ -86,7 +84,7 @@ static int add_refinement(struct rd_builder *builder, int picture, struct patter
 }
 
 int rd_demosaic_refine_bayer(struct rd_builder *builder, int picture) {
-    return add_refinement(builder, picture, add_layout(builder), ALL_NEIGHBOURS, bayer_gains, true);
+    return add_refinement(builder, picture, add_layout(builder), ALL_NEIGHBOURS, rd_bayer_refine_gains, true);
 }
 
 static int add_blend(struct rd_builder *builder, int pair) {
@@ -122,7 +120,7 @@ int rd_demosaic_pattern(struct rd_builder *builder, int mosaic, enum rd_demosaic
     picture = add_blend(builder, picture);
     const int rounds = is_best ? 3 : 2;
     for (int i = 0; i < rounds; i++)
-        picture = add_refinement(builder, picture, layout, is_best ? ALL_NEIGHBOURS : NEAR_NEIGHBOURS, round_gains[i],
-                                 i == rounds - 1);
+        picture = add_refinement(builder, picture, layout, is_best ? ALL_NEIGHBOURS : NEAR_NEIGHBOURS,
+                                 rd_pattern_refine_gains[i], i == rounds - 1);
     return picture;
 }
