@@ -29,7 +29,7 @@ struct rd_machine rd_machine_for(const struct rd_device *device, size_t budget, 
     const int cores = rd_max(facts->info.compute_units, 1);
     struct rd_machine machine;
     if (facts->info.is_gpu)
-        machine = (struct rd_machine){.working_set = (size_t)256 * MIB, .launch_bytes = 4.0 * MIB, .workers = 6};
+        machine = (struct rd_machine){.working_set = (size_t)256 * MIB, .launch_bytes = 1.0 * MIB, .workers = 8};
     else
         machine = (struct rd_machine){.working_set = (size_t)(12 + 2 * cores) * MIB,
                                       .launch_bytes = 64e3 * cores,

@@ -1,6 +1,6 @@
 #include "pipe/worker.h"
 
-enum { BORDER_ITEMS_PER_ROW = 32 };
+enum { BORDER_ITEMS_PER_ROW = 256 };
 
 static void free_slots(struct rd_worker *worker) {
     for (int slot = 0; slot < RD_MAX_SLOTS; slot++) {

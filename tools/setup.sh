@@ -1,0 +1,40 @@
+#!/usr/bin/env bash
+# Installs the Debian or Ubuntu packages that are missing, and does nothing if none is.
+# Usage: tools/setup.sh [build] [test] [ci] [peers]     (each of the first three includes those before it)
+set -euo pipefail
+
+build=(gcc libc6-dev binutils make cmake pkg-config ocl-icd-opencl-dev pocl-opencl-icd libraw-dev liblcms2-dev
+    libtiff-dev libjpeg-dev libpng-dev libdeflate-dev zlib1g-dev libexpat1-dev libinih-dev libxxhash-dev
+    liblensfun-dev liblensfun-data-v1 libcmocka-dev)
+test=(libraw-bin libtiff-tools libimage-exiftool-perl imagemagick jq parallel locales)
+ci=(clang clang-format clang-tidy libclang-rt-dev shellcheck ccache g++ git dpkg-dev file abigail-tools libsdl2-dev
+    groff-base zsh fish)
+peers=(darktable rawtherapee libraw-bin gegl)
+
+wanted=()
+for group in "${@:-build}"; do
+    case $group in
+    build) wanted+=("${build[@]}") ;;
+    test) wanted+=("${build[@]}" "${test[@]}") ;;
+    ci) wanted+=("${build[@]}" "${test[@]}" "${ci[@]}") ;;
+    peers) wanted+=("${peers[@]}") ;;
+    *) echo "usage: $0 [build] [test] [ci] [peers]" >&2 && exit 2 ;;
+    esac
+done
+
+if ! command -v dpkg-query >/dev/null; then
+    echo "$0: this is not Debian or Ubuntu, so it assumes that the equivalents of these are installed: ${wanted[*]}" >&2
+    exit 0
+fi
+
+missing=()
+for package in "${wanted[@]}"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status} ' "$package" 2>/dev/null) == installed* ]] || missing+=("$package")
+done
+[[ ${#missing[@]} -gt 0 ]] || exit 0
+
+as_root=(env DEBIAN_FRONTEND=noninteractive)
+[[ $EUID -eq 0 ]] || as_root=(sudo "${as_root[@]}")
+echo "Installing ${missing[*]}" >&2
+"${as_root[@]}" apt-get update -qq || echo "$0: some package lists could not be updated; trying with those at hand" >&2
+"${as_root[@]}" apt-get install -qq -y --no-install-recommends "${missing[@]}" >&2

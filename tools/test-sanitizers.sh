@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# Builds with clang, AddressSanitizer and UndefinedBehaviorSanitizer, and runs the tests. Arguments go to ctest.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+cmake -S . -B build-sanitizers -DCMAKE_C_COMPILER=clang -DCMAKE_C_FLAGS_RELEASE=-O1 -DRAWDEV_WERROR=ON \
+    -DRAWDEV_SANITIZE=address,undefined
+cmake --build build-sanitizers --parallel "$(nproc)"
+# PoCL's LLVM replaces the alternate signal stack, which the sanitizer would then fail to free.
+export ASAN_OPTIONS=allocator_may_return_null=1:use_sigaltstack=0
+export LSAN_OPTIONS=suppressions=$PWD/tests/leaks.supp:print_suppressions=0
+export UBSAN_OPTIONS=print_stacktrace=1
+ctest --test-dir build-sanitizers --parallel "$(nproc)" --output-on-failure --no-tests=error "$@"
