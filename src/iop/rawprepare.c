@@ -164,30 +164,13 @@ static rawdev_status add_step(struct rd_builder *builder, const struct rd_correc
     return starved ? rd_fail_memory(builder->error) : RAWDEV_OK;
 }
 
-/* A polynomial that darkens a whole plane lowers its saturation too. */
-static void carry_saturation(struct rd_builder *builder, const struct rd_correction *polynomial) {
-    const struct rd_source *source = builder->source;
-    if (polynomial->pitch[0] > 1 || polynomial->pitch[1] > 1 ||
-        !rd_rect_equal(polynomial->area, (struct rd_rect){0, 0, source->width, source->height}))
-        return;
-    for (int c = 0; c < source->colors; c++) {
-        float *saturation = &builder->stage.saturation[c], mapped = 0;
-        for (int i = polynomial->count - 1; i >= 0; i--)
-            mapped = mapped * *saturation + polynomial->values[i];
-        if (covers_plane(polynomial, source->pattern.width ? 0 : c) && mapped > 1e-3F)
-            *saturation = fminf(*saturation, mapped);
-    }
-}
-
 static rawdev_status add_corrections(struct rd_builder *builder, bool gain_maps, struct rawprepare_uniforms *uniforms) {
     const struct rd_source *source = builder->source;
     struct rawprepare_step steps[RD_MAX_CORRECTIONS * 4];
     size_t gains_left = MAX_GAINS;
     for (int i = 0; i < source->correction_count; i++) {
         const struct rd_correction *correction = &source->corrections[i];
-        if (correction->is_polynomial)
-            carry_saturation(builder, correction);
-        else if (!gain_maps)
+        if (!correction->is_polynomial && !gain_maps)
             continue;
         for (int plane = 0; plane < uniforms->planes; plane++)
             if (correction->planes_are_colors || covers_plane(correction, plane)) {

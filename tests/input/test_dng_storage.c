@@ -5,6 +5,7 @@
 
 #include "io/raw/handle.h"
 #include "support/dng_reading.h"
+#include "support/pictures.h"
 
 static int channels_of(const struct dng *dng) {
     return dng->pattern && strcmp(dng->pattern, DNG_LINEAR) == 0 ? 3 : 1;
@@ -147,6 +148,37 @@ static void what_is_left_to_libraw_keeps_an_odd_active_area(void **state) {
                                .changes = {{50706, TAG_BYTE, DNG_LIST(1, 0, 0, 0)}}});
 }
 
+static void a_lossy_tile_keeps_its_polynomial_for_later(void **state) {
+    (void)state;
+    struct test_picture picture =
+        noise_picture((struct export_case){.format = RAWDEV_FORMAT_JPEG}, 32, 32, 3, RAWDEV_DEPTH_8);
+    const struct path path = scratch_path("tile.jpg");
+    assert_int_equal(save_picture(&picture, path.text), RAWDEV_OK);
+    struct rd_text jpeg = file_content(path.text);
+    struct decoded_picture expected = decode_picture(path.text, RAWDEV_FORMAT_JPEG);
+    const struct dng dng = {.width = 30,
+                            .height = 27,
+                            .pattern = DNG_LINEAR,
+                            .bits = 8,
+                            .white = 255,
+                            .tile = 32,
+                            .lossy_block = jpeg.bytes,
+                            .lossy_length = jpeg.length,
+                            .opcodes = {DNG_MAP_POLYNOMIAL(0, 0, 27, 30, 0, 3, 1, 1, 2, 0, 0, 0.5)}};
+    const struct reading reading = read_dng(&dng);
+    for (int y = 0; y < 27; y++)
+        for (int i = 0; i < 30 * 3; i++)
+            assert_near(source_sample(reading.source, i / 3, y, i % 3),
+                        (unsigned char)expected.pixels.bytes[y * 32 * 3 + i], 0);
+    assert_int_equal(reading.source->correction_count, 1);
+    reading_free(reading);
+    memcpy(jpeg.bytes + jpeg.length - 300, (const char[]){'\xff', '\xd9'}, 2);
+    assert_refused(try_dng(&dng), RAWDEV_ERROR_FORMAT, "damaged");
+    decoded_picture_free(&expected);
+    rd_text_free(&jpeg);
+    free(picture.pixels);
+}
+
 static void plain_samples_in_memory_are_not_copied(void **state) {
     (void)state;
     size_t length;
@@ -162,6 +194,7 @@ int main(void) {
                                        cmocka_unit_test(large_files_on_several_threads),
                                        cmocka_unit_test(libraw_reads_the_generated_files_alike),
                                        cmocka_unit_test(what_is_left_to_libraw_keeps_an_odd_active_area),
+                                       cmocka_unit_test(a_lossy_tile_keeps_its_polynomial_for_later),
                                        cmocka_unit_test(plain_samples_in_memory_are_not_copied)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

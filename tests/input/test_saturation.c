@@ -10,6 +10,7 @@ struct light {
     double neutral[3];
     double clip[3], clip_noise;
     bool photon_noise;
+    int step; /* between the levels that a lossy compression keeps */
 };
 
 static double exposed(const void *user, int x, int y, int color) {
@@ -18,6 +19,8 @@ static double exposed(const void *user, int x, int y, int color) {
     double counts = WHITE * light->level(x, y) * light->neutral[color];
     if (light->photon_noise)
         counts += sqrt(counts / 4) * random_gaussian(&seed);
+    if (light->step)
+        counts = light->step * round(counts / light->step);
     return fmin(counts, light->clip[color] + light->clip_noise * random_gaussian(&seed));
 }
 
@@ -41,6 +44,11 @@ static double ramp(int x, int y) {
 
 static double dim_ramp(int x, int y) {
     return ramp(x, y) * 0.4;
+}
+
+/* Only its last few columns clip. */
+static double bright_sky(int x, int y) {
+    return 0.8 + ramp(x, y) * 0.04;
 }
 
 static double unclipped_ramp(int x, int y) {
@@ -80,8 +88,9 @@ static void clipping_is_found(void **state) {
     check((struct light){ramp, ALL(1), ALL(CLIP), .photon_noise = true}, at_clip, 0);
     check((struct light){blown_patch, DAYLIGHT, ALL(CLIP)}, at_clip, 0);
     check((struct light){blown, DAYLIGHT, ALL(CLIP)}, at_clip, 0);
-    check((struct light){dim_ramp, DAYLIGHT, ALL(CLIP), .photon_noise = true}, (double[]){WHITE, CLIP, WHITE}, 0);
+    check((struct light){dim_ramp, DAYLIGHT, ALL(CLIP), .photon_noise = true}, at_clip, 0);
     check((struct light){ramp, DAYLIGHT, {WHITE, CLIP, 14000}}, (double[]){WHITE, CLIP, 14000}, 0);
+    check((struct light){bright_sky, DAYLIGHT, ALL(CLIP), .photon_noise = true, .step = 48}, at_clip, 0);
     /* Nearly all of a noisy plateau must count as clipped. */
     check((struct light){ramp, DAYLIGHT, ALL(CLIP), 6, true}, (double[])ALL(CLIP - 18), 6);
 }

@@ -95,6 +95,14 @@ static void a_gain_map_scales(void **state) {
                0.5, 0.5, 0.5);
 }
 
+static void a_polynomial_maps(void **state) {
+    (void)state;
+    check_flat(&(struct dng){.pattern = DNG_LINEAR,
+                             .flat = {16000, 8000, 4000},
+                             .opcodes = {DNG_MAP_POLYNOMIAL(0, 0, 128, 96, 0, 3, 1, 1, 2, 0, 0, 0.5)}},
+               0.5, 0.125, 0.03125);
+}
+
 static void the_default_crop_is_exactly_those_pixels(void **state) {
     (void)state;
     struct dng dng = {.sample = scattered_sample, .active_area = {1, 3, 93, 121}};
@@ -197,6 +205,7 @@ int main(void) {
                                        cmocka_unit_test(brightness_does_not_depend_on_the_scene),
                                        cmocka_unit_test(samples_equal_to_a_black_pattern_give_zero),
                                        cmocka_unit_test(a_gain_map_scales),
+                                       cmocka_unit_test(a_polynomial_maps),
                                        cmocka_unit_test(the_default_crop_is_exactly_those_pixels),
                                        cmocka_unit_test(eight_orientations),
                                        cmocka_unit_test(pixels_are_made_square),

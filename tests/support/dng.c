@@ -43,7 +43,7 @@ static void add_layout_tags(const struct dng_plan *plan, struct tag_directory *r
     TAG(raw, 256, TAG_LONG, dng->width);
     TAG(raw, 257, TAG_LONG, dng->height);
     tag_numbers(raw, 258, TAG_SHORT, (const double[]){dng->bits, dng->bits, dng->bits}, (size_t)plan->channels);
-    TAG(raw, 259, TAG_SHORT, dng->lossless_jpeg ? 7 : dng->deflate ? 8 : 1);
+    TAG(raw, 259, TAG_SHORT, dng->lossy_block ? 34892 : dng->lossless_jpeg ? 7 : dng->deflate ? 8 : 1);
     if (dng->deflate)
         TAG(raw, 317, TAG_SHORT, rd_max(1, dng->predictor));
     TAG(raw, 262, TAG_SHORT, plan->pattern_width ? 32803 : 34892);
@@ -219,7 +219,7 @@ static bool write_dng(const struct dng *dng, FILE *out) {
     const struct dng_plan plan = dng_make_plan(dng);
     const int blocks = dng_block_count(&plan);
     double *block_lengths = dng_allocate((size_t)blocks, sizeof *block_lengths);
-    const bool is_compressed = dng->lossless_jpeg || dng->deflate;
+    const bool is_compressed = dng->lossless_jpeg || dng->deflate || dng->lossy_block;
     char *compressed = NULL;
     size_t compressed_length = 0;
     FILE *gathered = open_memstream(&compressed, &compressed_length);

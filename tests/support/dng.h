@@ -80,7 +80,9 @@ struct dng {
     int tile;       /* square tiles of this even size in place of strips */
     int strip_rows; /* all */
     bool lossless_jpeg, deflate;
-    int predictor; /* lossless JPEG's 1..7, or deflate's TIFF code; 1 */
+    int predictor;           /* lossless JPEG's 1..7, or deflate's TIFF code; 1 */
+    const void *lossy_block; /* a JPEG file to stand as every strip or tile */
+    size_t lossy_length;
     struct dng_list linearization;
 
     double white;                  /* 16000; none is written for float. Negative writes none. */

@@ -184,6 +184,10 @@ static void write_stored_row(const unsigned char *row, size_t length, bool first
 void dng_write_block(const struct dng_plan *plan, int block, FILE *out) {
     const int left = block % rd_ceil_div(plan->dng.width, plan->block_width) * plan->block_width;
     const int top = block_top(plan, block), rows = block_rows(plan, block);
+    if (plan->dng.lossy_block) {
+        fwrite(plan->dng.lossy_block, 1, plan->dng.lossy_length, out);
+        return;
+    }
     if (plan->dng.lossless_jpeg) {
         write_jpeg_block(plan, left, top, rows, out);
         return;

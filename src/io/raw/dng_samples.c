@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "io/raw/lossless_jpeg.h"
+#include "io/raw/lossy_jpeg.h"
 
 enum { MAX_THREADS = 8, SAMPLES_PER_THREAD = 1 << 19, BAND_BYTES = 2 << 20, MAX_DEFLATE_RATIO = 1032 };
 #define HOST_IS_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
@@ -80,7 +81,7 @@ static int predictor_distance(const struct rd_dng *dng) {
 bool rd_dng_decodable(const struct rd_dng *dng) {
     if (dng->compression == RD_DNG_LOSSLESS_JPEG)
         return !dng->is_float && !dng->has_first_jpeg_form;
-    return dng->compression == RD_DNG_UNCOMPRESSED ||
+    return dng->compression == RD_DNG_UNCOMPRESSED || dng->compression == RD_DNG_LOSSY_JPEG ||
            (dng->compression == RD_DNG_DEFLATE && predictor_distance(dng) >= 0);
 }
 
@@ -92,7 +93,8 @@ rawdev_status rd_dng_check_length(const struct rd_dng *dng, const struct rd_raw_
         const double length = dng->block_lengths ? dng->block_lengths[block] : plain;
         if (offset < 0 || length < 0 || offset + length > (double)file->length)
             return rd_fail_truncated(error);
-        if ((dng->compression == RD_DNG_DEFLATE && length * MAX_DEFLATE_RATIO < plain) ||
+        if (((dng->compression == RD_DNG_DEFLATE || dng->compression == RD_DNG_LOSSY_JPEG) &&
+             length * MAX_DEFLATE_RATIO < plain) ||
             (dng->compression == RD_DNG_LOSSLESS_JPEG && length * dng->bits * 64 < plain))
             return rd_fail_damaged(error, "it has too little data for its stated size");
         total += length;
@@ -234,7 +236,7 @@ static void place_samples(const struct job *job, struct rd_rect area, size_t pos
     }
 }
 
-static enum outcome decode_jpeg_block(struct worker *worker, size_t length, struct rd_rect area) {
+static enum outcome decode_lossless_block(struct worker *worker, size_t length, struct rd_rect area) {
     const struct rd_dng *dng = worker->job->dng;
     struct rd_jpeg jpeg;
     const enum rd_jpeg_result result = rd_jpeg_start(&jpeg, worker->coded.bytes, length);
@@ -255,6 +257,18 @@ static enum outcome decode_jpeg_block(struct worker *worker, size_t length, stru
     return rd_jpeg_has_leftovers(&jpeg) ? SUSPECT : DONE;
 }
 
+static enum outcome decode_lossy_block(struct worker *worker, size_t length, struct rd_rect area) {
+    const struct rd_dng *dng = worker->job->dng;
+    unsigned char *rows = reserve(&worker->plain, stored_row_bytes(dng) * area.height + 4);
+    const rawdev_status status = !rows ? RAWDEV_ERROR_MEMORY
+                                       : rd_read_lossy_jpeg(worker->coded.bytes, length, area.width, area.height,
+                                                            dng->channels, rows, stored_row_bytes(dng));
+    if (status != RAWDEV_OK)
+        return status == RAWDEV_ERROR_MEMORY ? STARVED : DAMAGED;
+    unpack_rows(worker->job, rows, area);
+    return DONE;
+}
+
 static enum outcome run_task(struct worker *worker, size_t task) {
     const struct job *job = worker->job;
     const struct rd_dng *dng = job->dng;
@@ -266,8 +280,10 @@ static enum outcome run_task(struct worker *worker, size_t task) {
         return STARVED;
     if (!rd_raw_file_read(job->file, (uint64_t)dng->block_offsets[block], worker->coded.bytes, length))
         return TRUNCATED;
-    return (dng->compression == RD_DNG_DEFLATE ? inflate_block : decode_jpeg_block)(worker, length,
-                                                                                    block_area(dng, block));
+    if (dng->compression == RD_DNG_LOSSY_JPEG)
+        return decode_lossy_block(worker, length, block_area(dng, block));
+    return (dng->compression == RD_DNG_DEFLATE ? inflate_block : decode_lossless_block)(worker, length,
+                                                                                        block_area(dng, block));
 }
 
 static void *work(void *argument) {

@@ -82,6 +82,8 @@ static rawdev_status read_storage(const struct rd_ifd *raw, struct rd_dng *dng, 
     dng->predictor = rd_ifd_int(raw, RD_TAG_PREDICTOR, 1);
     if (!dng->width || !dng->height || !dng->bits)
         return rd_fail_damaged(error, "its picture has no pixels");
+    if (dng->compression == RD_DNG_LOSSY_JPEG && dng->bits != 8)
+        return rd_fail_damaged(error, "its lossy samples do not have 8 bits");
     if (dng->is_float ? dng->bits != 16 && dng->bits != 24 && dng->bits != 32 : dng->bits > 16)
         return rd_fail(error, RAWDEV_ERROR_UNSUPPORTED, "a DNG with %d-bit %s samples is not supported", dng->bits,
                        dng->is_float ? "float" : "integer");

@@ -149,8 +149,10 @@ static void read_libraw(const libraw_data_t *libraw, struct rd_metadata *metadat
     OFFER_TEXT(metadata->artist, libraw->other.artist);
     OFFER_TEXT(metadata->lens, lens->Lens);
     OFFER_TEXT(metadata->lens, notes->Lens);
-    offer_number(&metadata->exposure_time, libraw->other.shutter);
-    offer_number(&metadata->aperture, libraw->other.aperture);
+    if (libraw->other.shutter != 1 || libraw->other.aperture != 1) { /* else both come from tags left at 0 */
+        offer_number(&metadata->exposure_time, libraw->other.shutter);
+        offer_number(&metadata->aperture, round(libraw->other.aperture * 10.0) / 10);
+    }
     offer_number(&metadata->focal_length, libraw->other.focal_len);
     offer_number(&metadata->iso, libraw->other.iso_speed);
     offer_number(&metadata->focal_length_35mm, lens->FocalLengthIn35mmFormat);
@@ -170,12 +172,13 @@ static void name_lens_by_range(struct rd_metadata *metadata) {
         return;
     char longest[16] = "", widest[16] = "", slowest[16] = "";
     if (focal[1] > focal[0])
-        rd_format(longest, sizeof longest, "-%.4g", focal[1]);
+        rd_format(longest, sizeof longest, "-%.4g", round(focal[1] * 10) / 10);
     if (aperture[0] > 0)
         rd_format(widest, sizeof widest, " f/%.2g", aperture[0]);
     if (aperture[0] > 0 && aperture[1] > aperture[0] * 1.02)
         rd_format(slowest, sizeof slowest, "-%.2g", aperture[1]);
-    rd_format(metadata->lens, sizeof metadata->lens, "%.4g%smm%s%s", focal[0], longest, widest, slowest);
+    rd_format(metadata->lens, sizeof metadata->lens, "%.4g%smm%s%s", round(focal[0] * 10) / 10, longest, widest,
+              slowest);
 }
 
 rawdev_status rd_read_metadata(const struct rd_raw_file *file, const struct rd_ifd *first, const libraw_data_t *libraw,

@@ -48,6 +48,11 @@ static rawdev_status describe(struct rd_reader *reader, const struct rd_ifd *fir
 rawdev_status rd_reader_open(struct rd_reader *reader, struct rd_error *error) {
     if (reader->file.length == 0)
         return rd_fail(error, RAWDEV_ERROR_FORMAT, "the file is empty");
+    if (libraw_versionNumber() >> 8 != LIBRAW_VERSION >> 8) /* its structs change with each minor release */
+        return rd_fail(error, RAWDEV_ERROR_UNSUPPORTED,
+                       "rawdev was built for LibRaw %s but runs with %s; build it again, with CMAKE_PREFIX_PATH set to "
+                       "LibRaw's prefix",
+                       LIBRAW_VERSION_STR, libraw_version());
     rd_source_init(&reader->source);
     reader->source.file = &reader->file;
     struct rd_ifd *first;
@@ -84,10 +89,6 @@ static rawdev_status take_unpacked_dng(struct rd_reader *reader, struct rd_error
     struct rd_source *source = &reader->source;
     if (libraw->sizes.raw_width < reader->dng.width || libraw->sizes.raw_height < reader->dng.height)
         return rd_fail_damaged(error, "its samples do not match its stated size");
-    if (reader->dng.compression == RD_DNG_LOSSY_JPEG) { /* LibRaw has made them linear, on 16 bits */
-        for (int c = 0; c < 4; c++)
-            source->white[c] = (float)libraw->color.maximum;
-    }
     return rd_libraw_take_samples(libraw, reader->dng.active, source, error);
 }
 

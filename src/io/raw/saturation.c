@@ -72,37 +72,63 @@ struct top {
     bool has_shoulder;
 };
 
-static struct top examine_top(const struct histogram *histogram, int color, double stated_limit) {
-    const int width = (int)ceil(PILE_WIDTH * histogram->range),
-              part = (int)ceil(SHOULDER_PART_WIDTH * histogram->range);
+/* 0 if the colour is nowhere bright. */
+static int highest_level(const struct histogram *histogram, int color) {
     const double outliers = fmax(MIN_PILE / 2.0, 1e-4 * count_between(histogram, color, 0, histogram->high));
-    struct top top = {.highest = histogram->high};
     double above = 0;
-    while (top.highest >= histogram->low && (above += *count_at(histogram, color, top.highest)) <= outliers)
-        top.highest--;
-    if (top.highest < histogram->low)
-        return (struct top){0};
-    int edge = rd_max(top.highest - width, histogram->low);
-    const double pile = count_between(histogram, color, edge, top.highest);
-    const double density =
-        count_between(histogram, color, edge - SHOULDER_PARTS * part, edge - 1) / (SHOULDER_PARTS * part);
+    for (int level = histogram->high; level >= histogram->low; level--) {
+        above += *count_at(histogram, color, level);
+        if (above > outliers)
+            return level;
+    }
+    return 0;
+}
+
+/* The mean count of the levels that occur, going down from `first` by at most `span` levels or `most` of those. A
+ * camera's compression leaves most high levels unused. */
+static double usual_count(const struct histogram *histogram, int color, int first, int span, int most) {
+    double sum = 0;
+    int used = 0;
+    for (int level = first; level >= rd_max(first - span, histogram->low) && used < most; level--) {
+        sum += *count_at(histogram, color, level);
+        used += *count_at(histogram, color, level) > 0;
+    }
+    return sum / rd_max(used, 1);
+}
+
+/* The lower edge of the pile at `highest`, which is one level or a narrow band; or 0. Parts of a sensor can clip a
+ * little apart, so it takes in other piles just below. */
+static int find_pile(const struct histogram *histogram, int color, int highest, int shoulder) {
+    const int width = (int)ceil(PILE_WIDTH * histogram->range);
+    const double spike = *count_at(histogram, color, highest);
+    const double band = count_between(histogram, color, highest - width, highest);
+    const double below = count_between(histogram, color, highest - width - shoulder, highest - width - 1);
+    if (!(spike >= MIN_PILE && spike > 8 * usual_count(histogram, color, highest - 1, shoulder, 3)) &&
+        !(band >= MIN_PILE && band * shoulder > 10 * below * (width + 1)))
+        return 0;
+    int edge = rd_max(highest - 4 * width, histogram->low);
+    const double unusual = 5 * usual_count(histogram, color, edge - 1, shoulder, shoulder) + 1e-3 * band;
+    while (edge < highest && *count_at(histogram, color, edge) <= unusual)
+        edge++;
+    return edge;
+}
+
+static struct top examine_top(const struct histogram *histogram, int color, double stated_limit) {
+    struct top top = {.highest = highest_level(histogram, color)};
+    if (!top.highest)
+        return top;
+    const int part = (int)ceil(SHOULDER_PART_WIDTH * histogram->range);
+    top.pile = find_pile(histogram, color, top.highest, SHOULDER_PARTS * part);
+    if (!top.pile && stated_limit > histogram->low && stated_limit < top.highest) { /* a soft limit, with a wide pile */
+        const int limit = (int)stated_limit;
+        const double beyond = count_between(histogram, color, limit, top.highest);
+        if (beyond >= MIN_PILE && beyond > 3 * count_between(histogram, color, 2 * limit - top.highest - 1, limit - 1))
+            top.pile = limit;
+    }
     int parts_filled = 0;
     for (int i = 0; i < SHOULDER_PARTS; i++)
-        parts_filled += count_between(histogram, color, edge - (i + 1) * part, edge - i * part - 1) > 0;
+        parts_filled += count_between(histogram, color, top.pile - (i + 1) * part, top.pile - i * part - 1) > 0;
     top.has_shoulder = parts_filled > SHOULDER_PARTS / 2;
-    if (pile >= MIN_PILE && pile > 10 * density * (width + 1)) {
-        while (edge < top.highest && *count_at(histogram, color, edge) <= 4 * density + 1e-3 * pile)
-            edge++;
-        top.pile = edge;
-    } else if (stated_limit > histogram->low && stated_limit < top.highest) { /* a soft limit, with a wide pile */
-        const double beyond = count_between(histogram, color, (int)stated_limit, top.highest);
-        const double before =
-            count_between(histogram, color, 2 * (int)stated_limit - top.highest - 1, (int)stated_limit - 1);
-        if (beyond >= MIN_PILE && beyond > 3 * before && before > 0) {
-            top.pile = (int)stated_limit;
-            top.has_shoulder = true;
-        }
-    }
     return top;
 }
 
@@ -117,8 +143,28 @@ static bool all_pile_up_alike(const struct rd_source *source, const struct top t
     return largest > 1.2;
 }
 
+/* A colour that stays below another's clipping point would clip there too. */
+static void lower_saturation(struct rd_source *source, const struct top tops[4], const struct histogram *histogram) {
+    const bool alike = all_pile_up_alike(source, tops, SAME_LEVEL * histogram->range);
+    for (int c = 0; c < source->colors; c++) {
+        if (!tops[c].pile || tops[c].highest == histogram->high || !(alike || tops[c].has_shoulder))
+            continue;
+        for (int other = 0; other < source->colors; other++)
+            if (other == c || tops[other].highest <= tops[c].highest)
+                source->saturation[other] = fminf(source->saturation[other], (float)tops[c].pile);
+    }
+}
+
+/* A polynomial may stretch the picture's own range over all of the levels. */
+static bool has_polynomial(const struct rd_source *source) {
+    for (int i = 0; i < source->correction_count; i++)
+        if (source->corrections[i].is_polynomial)
+            return true;
+    return false;
+}
+
 rawdev_status rd_find_saturation(struct rd_source *source, const double stated_limit[4], struct rd_error *error) {
-    if (source->is_float || source->colors == 1)
+    if (source->is_float || source->colors == 1 || has_polynomial(source))
         return RAWDEV_OK;
     const double black = rd_source_mean_black(source, 0), white = fmin(source->white[0], UINT16_MAX);
     if (black < 0 || white - black < 100)
@@ -134,9 +180,6 @@ rawdev_status rd_find_saturation(struct rd_source *source, const double stated_l
         tops[c] = examine_top(&histogram, c, stated_limit[c]);
     free(histogram.counts);
 
-    const bool alike = all_pile_up_alike(source, tops, SAME_LEVEL * histogram.range);
-    for (int c = 0; c < source->colors; c++)
-        if (tops[c].pile && tops[c].highest < histogram.high && (alike || tops[c].has_shoulder))
-            source->saturation[c] = fminf(source->saturation[c], (float)tops[c].pile);
+    lower_saturation(source, tops, &histogram);
     return RAWDEV_OK;
 }

@@ -1,0 +1,52 @@
+#include "io/raw/lossy_jpeg.h"
+
+#include <setjmp.h>
+#include <stdio.h>
+
+#include <jpeglib.h>
+
+#include <jerror.h>
+
+struct decoder {
+    struct jpeg_decompress_struct codec;
+    struct jpeg_error_mgr errors;
+    jmp_buf on_failure;
+};
+
+static void give_up(j_common_ptr codec) {
+    longjmp(((struct decoder *)codec->client_data)->on_failure, 1);
+}
+
+/* libjpeg only warns of corrupt data. */
+static void give_up_on_warning(j_common_ptr codec, int level) {
+    if (level < 0 && codec->err->msg_code != JWRN_JFIF_MAJOR)
+        give_up(codec);
+}
+
+static rawdev_status read_rows(struct decoder *decoder, const void *bytes, size_t length, int width, int height,
+                               int channels, unsigned char *rows, size_t stride) {
+    struct jpeg_decompress_struct *codec = &decoder->codec;
+    if (setjmp(decoder->on_failure))
+        return decoder->errors.msg_code == JERR_OUT_OF_MEMORY ? RAWDEV_ERROR_MEMORY : RAWDEV_ERROR_FORMAT;
+    jpeg_create_decompress(codec);
+    jpeg_mem_src(codec, bytes, length);
+    jpeg_read_header(codec, TRUE);
+    if (codec->num_components != channels || (int)codec->image_width < width || (int)codec->image_height < height ||
+        (size_t)codec->image_width * channels > stride)
+        return RAWDEV_ERROR_FORMAT;
+    jpeg_start_decompress(codec);
+    for (size_t y = 0; y < (size_t)height; y++)
+        jpeg_read_scanlines(codec, &(JSAMPROW){rows + y * stride}, 1);
+    return RAWDEV_OK;
+}
+
+rawdev_status rd_read_lossy_jpeg(const void *bytes, size_t length, int width, int height, int channels,
+                                 unsigned char *rows, size_t stride) {
+    struct decoder decoder = {.codec.client_data = &decoder};
+    decoder.codec.err = jpeg_std_error(&decoder.errors);
+    decoder.errors.error_exit = give_up;
+    decoder.errors.emit_message = give_up_on_warning;
+    const rawdev_status status = read_rows(&decoder, bytes, length, width, height, channels, rows, stride);
+    jpeg_destroy_decompress(&decoder.codec);
+    return status;
+}
