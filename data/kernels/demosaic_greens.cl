@@ -8,7 +8,9 @@ PASS(bayer_match_greens, struct bayer_uniforms) {
     /* The two windows have the same spread, so that a curved surface shows no gap. */
     vfloat own = 0.0f, other = 0.0f, texture = 0.0f;
     UNROLL for (int dy = -3; dy <= 3; dy++) {
-        UNROLL for (int dx = dy & 1 ? -3 : -2; dx <= 3; dx += 2) {
+        UNROLL for (int dx = -3; dx <= 3; dx++) {
+            if ((dx + dy) & 1)
+                continue;
             const vfloat sample = beside(in0, GREEN_SITES, at, dx, dy);
             if (dy & 1) {
                 other += (sample - corner) * ((dx * dx == 1 ? 7 : 1) * (dy * dy == 1 ? 7 : 1) / 256.0f);
@@ -19,8 +21,8 @@ PASS(bayer_match_greens, struct bayer_uniforms) {
         }
     }
     const vfloat gap = (green - corner) + (own - other), size = vabs(gap) + DEMOSAIC_TINY;
-    const vfloat busy = texture / (16.0f * size);
-    const vfloat large = size / (0.1f * (vabs(green) + vabs(corner)) + DEMOSAIC_TINY), larger = large * large;
+    const vfloat busy = texture / (12.0f * size);
+    const vfloat large = size / (0.05f * (vabs(green) + vabs(corner)) + DEMOSAIC_TINY), larger = large * large;
     store(out, COLOR_SITES, x, y, load(in0, COLOR_SITES, x, y));
     store(out, GREEN_SITES, x, y, green - 0.5f * gap / (1.0f + busy * busy + larger * larger));
 }

@@ -44,6 +44,9 @@ struct four_color_uniforms {
 #ifdef __OPENCL_VERSION__
 #include "demosaic_shared.cl"
 
+/* A loop of at most four rounds. One whose bound is an argument is not unrolled, even after inlining. */
+#define FOR_FEW(i, count) UNROLL for (int i = 0; i < 4; i++) if (i < (count))
+
 INLINE int wrap(int value, int period) {
     const int rest = value % period;
     return rest < 0 ? rest + period : rest;
@@ -57,7 +60,7 @@ INLINE global const float *site_colors(global const float *data, global const st
 
 INLINE vfloat of_color(const vfloat *values, int count, vfloat color) {
     vfloat value = values[0];
-    UNROLL for (int c = 1; c < count; c++) {
+    FOR_FEW(c, count) {
         value = color == (float)c ? values[c] : value;
     }
     return value;
@@ -69,7 +72,7 @@ INLINE vfloat of_missing(const vfloat *values, int missing, vfloat own_color) {
 
 INLINE void store_colors(image to, int first_plane, int x, int y, int count, vfloat own_color, vfloat own,
                          const vfloat *missing) {
-    UNROLL for (int c = 0; c < count; c++) {
+    FOR_FEW(c, count) {
         const vfloat estimate = own_color > (float)c ? missing[c < count - 1 ? c : 0] : missing[c ? c - 1 : 0];
         store(to, first_plane + c, x, y, own_color == (float)c ? own : estimate);
     }
@@ -85,7 +88,7 @@ INLINE void apply_filters(image mosaic, image out, global const struct filter_un
         ROLLED for (int dx = -u->cover; dx <= u->cover; dx++) {
             const vfloat color = load_floats(colors + dy * u->layout.stride + dx);
             const vfloat sample = load_floats(samples + dy * mosaic.at.stride + dx);
-            UNROLL for (int c = 0; c < count; c++) {
+            FOR_FEW(c, count) {
                 bases[c] = color == (float)c ? sample : bases[c];
             }
         }
@@ -97,16 +100,16 @@ INLINE void apply_filters(image mosaic, image out, global const struct filter_un
         ROLLED for (int dx = -u->reach; dx <= u->reach; dx++, weights += outputs * length) {
             const vfloat change = load_floats(samples + dy * mosaic.at.stride + dx) -
                                   of_color(bases, count, load_floats(colors + dy * u->layout.stride + dx));
-            UNROLL for (int i = 0; i < outputs; i++) {
+            FOR_FEW(i, outputs) {
                 sums[i] += load_floats(weights + i * length) * change;
             }
         }
     }
     const vfloat own_color = load_floats(colors), own = load_floats(samples);
-    UNROLL for (int i = 0; i < outputs; i++) {
+    FOR_FEW(i, outputs) {
         sums[i] += of_missing(bases, i % (count - 1), own_color);
     }
-    UNROLL for (int filter = 0; filter < filters; filter++) {
+    FOR_FEW(filter, filters) {
         store_colors(out, filter * count, x, y, count, own_color, own, sums + filter * (count - 1));
     }
 }

@@ -118,7 +118,7 @@ int rd_demosaic_pattern(struct rd_builder *builder, int mosaic, enum rd_demosaic
     if (!is_directed)
         return picture;
     picture = add_blend(builder, picture);
-    const int rounds = is_best ? 3 : 2;
+    const int rounds = is_best ? 3 : 1;
     for (int i = 0; i < rounds; i++)
         picture = add_refinement(builder, picture, layout, is_best ? ALL_NEIGHBOURS : NEAR_NEIGHBOURS,
                                  rd_pattern_refine_gains[i], i == rounds - 1);

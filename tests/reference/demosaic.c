@@ -88,8 +88,8 @@ static double matched_green(const struct canvas *canvas, int x, int y) {
         gap += (dy % 2 ? -value : value) * weights[abs(dx)] * weights[abs(dy)] / 256;
         texture += dy % 2 ? 0 : fabs(value - green);
     }
-    const double size = fabs(gap) + tiny, limit = 0.1 * (fabs(green) + fabs(sample(canvas, x + 1, y + 1))) + tiny;
-    return green - gap / 2 / (1 + pow(texture / 16 / size, 2) + pow(size / limit, 4));
+    const double size = fabs(gap) + tiny, limit = 0.05 * (fabs(green) + fabs(sample(canvas, x + 1, y + 1))) + tiny;
+    return green - gap / 2 / (1 + pow(texture / 12 / size, 2) + pow(size / limit, 4));
 }
 
 static void match_greens(const struct canvas *canvas) {
@@ -349,7 +349,7 @@ static void demosaic_pattern(const struct canvas *canvas, enum rd_demosaic_metho
         return;
     }
     blend_directions(canvas, is_best ? 3 : 2);
-    for (int i = 0; i < (is_best ? 3 : 2); i++)
+    for (int i = 0; i < (is_best ? 3 : 1); i++)
         refine(canvas, is_best ? 5 : 4, rd_pattern_refine_gains[i]);
 }
 
