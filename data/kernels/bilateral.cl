@@ -1,9 +1,13 @@
 /* The exact bilateral filter, for small windows. */
 
+struct bilateral_tap {
+    int dx, dy;
+    float exponent; /* log2 of the spatial weight */
+};
+
 struct bilateral_uniforms {
-    int radius;
-    int exponents; /* in data: log2 of the spatial weights, row by row */
-    float gain;    /* a difference d weighs 2^-(gain d)^2 */
+    int taps, tap_count; /* in data: the half of the window that follows its centre */
+    float gain;          /* a difference d weighs 2^-(gain d)^2 */
 };
 
 #ifdef __OPENCL_VERSION__
@@ -18,21 +22,21 @@ INLINE vfloat bilateral_weight(vfloat v) {
     return as_vfloat(as_vint(power) + (as_vint(shifted) << 23));
 }
 
+/* Opposite neighbours have the same spatial weight, and taking them together hides each other's latency. */
 PASS(bilateral_exact, struct bilateral_uniforms) {
-    const int radius = u->radius, side = 2 * radius + 1;
+    global const struct bilateral_tap *taps = (global const struct bilateral_tap *)(data + u->taps);
     const float gain = u->gain;
     ROLLED for (int c = 0; c < 3; c++) {
-        const vfloat centre = load(in0, c, x, y);
-        vfloat total = 0.0f, pull = 0.0f;
-        ROLLED for (int row = 0; row < side; row++) {
-            global const float *from = address(in0, c, x - radius, y - radius + row);
-            global const float *exponents = data + u->exponents + row * side;
-            ROLLED for (int i = 0; i < side; i++) {
-                const vfloat difference = (load_floats(from + i) - centre) * gain;
-                const vfloat weight = bilateral_weight(exponents[i] - difference * difference);
-                total += weight;
-                pull += weight * difference;
-            }
+        global const float *at = address(in0, c, x, y);
+        const vfloat centre = load_floats(at), scaled = centre * gain;
+        vfloat total = 1.0f, pull = 0.0f;
+        ROLLED for (int i = 0; i < u->tap_count; i++) {
+            const int offset = taps[i].dy * in0.at.stride + taps[i].dx;
+            const vfloat a = load_floats(at + offset) * gain - scaled, b = load_floats(at - offset) * gain - scaled;
+            const vfloat weight_a = bilateral_weight(taps[i].exponent - a * a),
+                         weight_b = bilateral_weight(taps[i].exponent - b * b);
+            total += weight_a + weight_b;
+            pull = weight_b * b + (weight_a * a + pull);
         }
         store(out, c, x, y, centre + pull / (total * gain));
     }

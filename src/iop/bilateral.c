@@ -5,7 +5,8 @@
 #include "pipe/builder.h"
 
 enum { SIGMA_S, SIGMA_V, RADIUS };
-enum { EXACT_RADIUS = 8, EXACT_SIDE = 2 * EXACT_RADIUS + 1 };
+/* Up to here the exact filter is also the faster one. */
+enum { EXACT_RADIUS = 10 };
 /* Pixels between the grid's nodes. From the first on, the whole grid is small and its halo would be large. */
 enum { PREPASS_STEP = 16, MAX_STEP = 64 };
 
@@ -28,12 +29,13 @@ static double spatial_weight(struct window window, int distance) {
 }
 
 static int add_exact(struct rd_builder *builder, int lab, struct window window, double sigma_v) {
-    float exponents[EXACT_SIDE * EXACT_SIDE];
-    size_t count = 0;
-    for (int y = -window.radius; y <= window.radius; y++)
-        for (int x = -window.radius; x <= window.radius; x++)
-            exponents[count++] = (float)(-0.5 * M_LOG2E * (x * x + y * y) / (window.sigma * window.sigma));
-    const struct bilateral_uniforms uniforms = {window.radius, rd_add_data(builder, exponents, count * sizeof(float)),
+    struct bilateral_tap taps[2 * EXACT_RADIUS * (EXACT_RADIUS + 1)];
+    int count = 0;
+    for (int y = 0; y <= window.radius; y++)
+        for (int x = y ? -window.radius : 1; x <= window.radius; x++)
+            taps[count++] =
+                (struct bilateral_tap){x, y, (float)(-0.5 * M_LOG2E * (x * x + y * y) / (window.sigma * window.sigma))};
+    const struct bilateral_uniforms uniforms = {rd_add_data(builder, taps, count * sizeof *taps), count,
                                                 (float)(sqrt(0.5 * M_LOG2E) / sigma_v)};
     return rd_add_pass(
         builder, &(struct rd_pass){"bilateral_exact", {{lab, window.radius, window.radius}}, RD_UNIFORMS(uniforms)});

@@ -5,10 +5,11 @@
 
 enum { SCALES, LOG_MIN, LOG_MAX, STRENGTH, CHROMA };
 
-/* Sigmas, in pixels. Below the first a blur is computed at every pixel. Above the second a halo would cost more than
- * a pre-pass, which keeps a reduced copy for all the blurs from the first on. */
+/* Sigmas, in pixels. Below the first a blur is computed at every pixel of a row. Above the second a halo would cost
+ * more than a pre-pass, which keeps a reduced copy for all the blurs from the first on. */
 enum { SPARSE_SIGMA = 8, PREPASS_SIGMA = 24 };
-enum { COPY_STEP = 4, COPY_SIGMA = 3, SIGMAS_REACHED = 4 };
+enum { COPY_STEP = 4, COPY_SIGMA = 3 };
+static const double sigmas_reached = 3.75;
 
 static const struct rd_param params[] = {
     [SCALES] = {"scales", RAWDEV_PARAM_LIST, "4 16", 0, 1000, 1, 250, 1, RETINEX_MAX_SCALES, .unit = "px",
@@ -49,46 +50,62 @@ static struct rd_rect apply_footprint(const void *context, struct rd_rect r) {
     return rd_rect_between(r.x, r.y / step - 1, r.x + r.width, (r.y + r.height - 1) / step + 3);
 }
 
+static struct retinex_blur_uniforms blur_between(struct rd_builder *builder, struct samples from, struct samples to) {
+    const double sigma = sqrt(to.sigma * to.sigma - from.sigma * from.sigma) / from.step;
+    const int reach = (int)ceil(sigmas_reached * sigma);
+    return (struct retinex_blur_uniforms){to.step / from.step, from.margin - to.margin * to.step / from.step, reach,
+                                          rd_add_gaussian(builder, sigma, reach)};
+}
+
+static int sample_count(int pixels, struct samples samples) {
+    return rd_ceil_div(pixels - 1, samples.step) + 1 + 2 * samples.margin;
+}
+
 /* With a margin as wide as the blur reaches, an image's edge sees only the picture's edge, and so may be repeated.
  * Without one, it is computed wherever it is read. */
-static int add_blur(struct rd_builder *builder, struct samples from, struct samples to, bool whole) {
-    const double sigma = sqrt(to.sigma * to.sigma - from.sigma * from.sigma) / from.step;
-    const int reach = (int)ceil(SIGMAS_REACHED * sigma), step = to.step / from.step;
-    const struct retinex_blur_uniforms uniforms = {step, from.margin - to.margin * step, reach,
-                                                   rd_add_gaussian(builder, sigma, reach)};
-    const void *context = rd_keep(builder, &uniforms, sizeof uniforms);
-    struct rd_pass pass = {"retinex_columns",
-                           {{from.image, .footprint = columns_footprint, .context = context}},
-                           .width = rd_ceil_div(builder->stage.width - 1, from.step) + 1 + 2 * from.margin,
-                           .height = rd_ceil_div(builder->stage.height - 1, to.step) + 1 + 2 * to.margin,
-                           .planes = 1,
-                           .unbounded = true,
-                           RD_UNIFORMS(uniforms)};
-    pass.inputs[0] = (struct rd_input){rd_add_pass(builder, &pass), .footprint = rows_footprint, .context = context};
+static int add_blur(struct rd_builder *builder, struct samples from, struct samples across, struct samples down,
+                    bool whole) {
+    struct retinex_blur_uniforms uniforms = blur_between(builder, from, down);
+    struct rd_pass pass = {
+        "retinex_columns",
+        {{from.image, .footprint = columns_footprint, .context = rd_keep(builder, &uniforms, sizeof uniforms)}},
+        .width = sample_count(builder->stage.width, from),
+        .height = sample_count(builder->stage.height, down),
+        .planes = 1,
+        .unbounded = true,
+        RD_UNIFORMS(uniforms)};
+    const int columns = rd_add_pass(builder, &pass);
+    uniforms = blur_between(builder, from, across);
     pass.kernel = "retinex_rows";
-    pass.width = rd_ceil_div(builder->stage.width - 1, to.step) + 1 + 2 * to.margin;
-    pass.unbounded = !to.margin;
+    pass.inputs[0] = (struct rd_input){columns, .footprint = rows_footprint,
+                                       .context = rd_keep(builder, &uniforms, sizeof uniforms)};
+    pass.width = sample_count(builder->stage.width, across);
+    pass.unbounded = !across.margin;
     pass.whole = whole;
     return rd_add_pass(builder, &pass);
 }
 
 /* One blur, at every pixel of every `*step` rows. */
 static struct rd_input add_surround(struct rd_builder *builder, struct samples from, double sigma, int *step) {
-    *step = sigma < SPARSE_SIGMA ? 1 : (int)(sigma / 2 / from.step) * from.step;
+    const struct samples dense = {.step = 1, .sigma = sigma};
+    *step = rd_max((int)(sigma / 2 / from.step) * from.step, 1);
     if (*step == 1)
-        return (struct rd_input){add_blur(builder, from, (struct samples){.step = 1, .sigma = sigma}, false)};
+        return (struct rd_input){add_blur(builder, from, dense, dense, false)};
     /* The spline blurs too. */
     const struct samples sparse = {.step = *step, .sigma = sqrt(sigma * sigma - *step * *step / 3.0)};
-    const int blurred = add_blur(builder, from, sparse, from.step > 1);
+    struct rd_input rows = {add_blur(builder, from, sigma < SPARSE_SIGMA ? dense : sparse, sparse, from.step > 1),
+                            .footprint = apply_footprint, .context = rd_keep(builder, step, sizeof *step)};
+    if (sigma < SPARSE_SIGMA)
+        return rows;
     const struct retinex_spread_uniforms uniforms = {*step};
-    const void *context = rd_keep(builder, step, sizeof *step);
     const struct rd_pass spread = {"retinex_spread",
-                                   {{blurred, .footprint = spread_footprint, .context = context}},
+                                   {{rows.image, .footprint = spread_footprint, .context = rows.context}},
                                    .height = rd_ceil_div(builder->stage.height, *step),
                                    .planes = 1,
                                    .unbounded = true,
                                    RD_UNIFORMS(uniforms)};
-    return (struct rd_input){rd_add_pass(builder, &spread), .footprint = apply_footprint, .context = context};
+    rows.image = rd_add_pass(builder, &spread);
+    return rows;
 }
 
 static rawdev_status plan(struct rd_builder *builder, const struct rd_value *values) {
@@ -102,8 +119,8 @@ static rawdev_status plan(struct rd_builder *builder, const struct rd_value *val
     struct samples copy = lab;
     for (int i = 0; i < uniforms.scales; i++) {
         if (values[SCALES].numbers[i] * builder->stage.scale > PREPASS_SIGMA && copy.step == 1) {
-            copy = (struct samples){0, COPY_STEP, rd_ceil_div(SIGMAS_REACHED * COPY_SIGMA, COPY_STEP), COPY_SIGMA};
-            copy.image = add_blur(builder, lab, copy, true);
+            copy = (struct samples){0, COPY_STEP, (int)ceil(sigmas_reached * COPY_SIGMA / COPY_STEP), COPY_SIGMA};
+            copy.image = add_blur(builder, lab, copy, copy, true);
         }
     }
     struct rd_pass apply = {"retinex_apply", {{lab.image}}, RD_UNIFORMS(uniforms)};

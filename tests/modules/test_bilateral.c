@@ -48,11 +48,11 @@ static void check_exact(struct picture in, struct picture out, struct filter f) 
     picture_free(out);
 }
 
-static void is_exact_up_to_radius_8(void **state) {
+static void is_exact_up_to_radius_10(void **state) {
     (void)state;
     static const int sizes[][2] = {{1, 1}, {2, 3}, {17, 1}, {1, 19}, {35, 21}};
-    static const struct filter filters[] = {{2, 5, 0},    {0.4, 30, 2},  {2, 0.05, 6},
-                                            {2.6, 20, 8}, {40, 1000, 8}, {9, 60, 1}};
+    static const struct filter filters[] = {{2, 5, 0},     {0.4, 30, 2}, {2, 0.05, 6}, {2.6, 20, 8},
+                                            {40, 1000, 8}, {9, 60, 1},   {3.3, 5, 10}};
     for (int s = 0; s < RD_COUNT(sizes); s++) {
         const struct picture in = picture_random(sizes[s][0], sizes[s][1], RD_SPACE_LAB, s);
         for (int i = 0; i < RD_COUNT(filters); i++)
@@ -77,8 +77,8 @@ static void sizes_its_window_by_sigma_and_the_output(void **state) {
 
 /* On a seeded sample of the pixels, since the exact filter is slow. */
 static void check_approximation(struct picture in) {
-    static const struct filter windows[] = {{2, .radius = 30},   {2.7, .radius = 9}, {4.2, .radius = 13},
-                                            {8, .radius = 24},   {32, .radius = 96}, {50, .radius = 9},
+    static const struct filter windows[] = {{2.4, .radius = 30}, {3.4, .radius = 11}, {4.2, .radius = 13},
+                                            {8, .radius = 24},   {32, .radius = 96},  {50, .radius = 11},
                                             {100, .radius = 20}, {12, .radius = 20}};
     static const double sigmas[] = {0.3, 1.5, 5, 20, 300};
     for (int i = 0; i < RD_COUNT(windows) * RD_COUNT(sigmas); i++) {
@@ -120,7 +120,7 @@ static void a_wide_window_keeps_flat_areas_and_high_edges(void **state) {
     const struct picture in = picture_new(90, 70, 3);
     for (int i = 0; i < in.width * in.height * 3; i++)
         in.values[i] = i / 3 % in.width < 43 ? 13.7f : 88.1f;
-    for (int sigma = 3; sigma < 100; sigma *= 3) {
+    for (int sigma = 4; sigma < 120; sigma *= 3) {
         const struct picture out = run((struct trial){.input = in}, (struct filter){sigma, 5, 3 * sigma});
         for (int i = 0; i < in.width * in.height * 3; i++)
             assert_near(out.values[i], in.values[i], 0.01);
@@ -131,7 +131,7 @@ static void a_wide_window_keeps_flat_areas_and_high_edges(void **state) {
 
 static void a_wide_window_ignores_tiles_and_regions(void **state) {
     (void)state;
-    static const struct filter filters[] = {{50, 8, 9}, {4.5, 8, 14}, {30, 8, 90}};
+    static const struct filter filters[] = {{50, 8, 11}, {4.5, 8, 14}, {30, 8, 90}};
     const struct picture in = lab_scene(150, 101);
     for (int i = 0; i < RD_COUNT(filters); i++) {
         const struct picture whole = run((struct trial){.input = in}, filters[i]);
@@ -145,7 +145,7 @@ static void a_wide_window_ignores_tiles_and_regions(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(is_exact_up_to_radius_8),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(is_exact_up_to_radius_10),
                                        cmocka_unit_test(sizes_its_window_by_sigma_and_the_output),
                                        cmocka_unit_test(a_wide_window_is_close_on_the_scene),
                                        cmocka_unit_test(a_wide_window_is_close_on_hard_edges),
