@@ -23,7 +23,9 @@ PASS(sharpen_apply, struct sharpen_uniforms) {
     const vfloat lightness = load(in0, 0, x, y);
     const vfloat detail = lightness - sharpen_blur(address(in1, 0, x, y), 1, data + u->weights, u->reach);
     const vfloat excess = vcopysign(vmax(vabs(detail) - u->threshold, 0.0f), detail);
-    store(out, 0, x, y, vmax(lightness + u->amount * excess, 0.0f));
+    /* Saturated blue light can lie far below L = 0, and lifting it all the way would turn it magenta. */
+    const vfloat least = vmin(lightness + 16.0f, 0.0f);
+    store(out, 0, x, y, vmax(lightness + u->amount * excess, least));
     store(out, 1, x, y, load(in0, 1, x, y));
     store(out, 2, x, y, load(in0, 2, x, y));
 }

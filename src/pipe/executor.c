@@ -92,7 +92,7 @@ static rawdev_status deliver_bands(struct relay *relay) {
         if (delivery->progress && status == RAWDEV_OK)
             delivery->progress(delivery->progress_user, (band + 1.0) / bands);
         pthread_mutex_lock(&relay->lock);
-        relay->delivered = band + 1;
+        relay->delivered = band + (status == RAWDEV_OK);
         pthread_cond_broadcast(&relay->changed);
     }
     pthread_mutex_unlock(&relay->lock);
@@ -100,7 +100,7 @@ static rawdev_status deliver_bands(struct relay *relay) {
 }
 
 static rawdev_status run_output(struct rd_executor *executor, const struct rd_job *job, const struct rd_phase *phase,
-                                double *busy_ms, struct rd_error *error) {
+                                struct rd_timing *timing, struct rd_error *error) {
     struct relay relay = {
         .job = job, .phase = phase, .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
     for (int i = 0; i < phase->workers; i++)
@@ -118,7 +118,8 @@ static rawdev_status run_output(struct rd_executor *executor, const struct rd_jo
     pthread_mutex_unlock(&relay.lock);
     for (int i = 0; i < started; i++)
         pthread_join(relay.runners[i].thread, NULL);
-    *busy_ms = relay.busy_ms;
+    timing->busy_ms = relay.busy_ms;
+    timing->rows_delivered = rd_min(relay.delivered * phase->tile_height, phase->area.height);
     if (status != RAWDEV_OK || !relay.failure)
         return status;
     *error = *relay.failure;
@@ -205,7 +206,7 @@ rawdev_status rd_execute(struct rd_executor *executor, const struct rd_plan *pla
             RD_TRY(make_resident(executor, &job, node, &own_count, error));
     RD_TRY(equip(executor, output, error));
     const double before_output = rd_now_ms() - start;
-    RD_TRY(run_output(executor, &job, output, &timing->busy_ms, error));
+    RD_TRY(run_output(executor, &job, output, timing, error));
     timing->busy_ms += before_output;
     collect_times(executor, plan->last, timing);
     return RAWDEV_OK;

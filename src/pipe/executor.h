@@ -26,6 +26,7 @@ struct rd_node_time {
 };
 
 struct rd_timing {
+    int rows_delivered;                      /* also after a failure, so that another attempt can go on from there */
     double busy_ms;                          /* while the device had work */
     struct rd_node_time nodes[RD_MAX_NODES]; /* node 0 is the borders and the copies from the cache */
 };

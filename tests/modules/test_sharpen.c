@@ -21,7 +21,9 @@ static void check(struct picture in, struct picture out, double sigma, double am
         for (int x = 0; x < in.width; x++) {
             const float *before = picture_at(in, x, y), *after = picture_at(out, x, y);
             const double d = before[0] - blurred(in, x, y, sigma);
-            assert_near(after[0], fmax(0, before[0] + amount * copysign(fmax(0, fabs(d) - threshold), d)), 1e-3);
+            assert_near(after[0],
+                        fmax(fmin(0, before[0] + 16.0), before[0] + amount * copysign(fmax(0, fabs(d) - threshold), d)),
+                        1e-3);
             assert_near(after[1], before[1], 0);
             assert_near(after[2], before[2], 0);
         }
@@ -56,8 +58,24 @@ static void shrinks_its_radius_with_the_output(void **state) {
     picture_free(in);
 }
 
+static void blue_of_very_negative_luminance_stays_blue(void **state) {
+    (void)state;
+    /* The camera whose matrix to sRGB has the rows 1.9 -0.7 -0.2, -0.25 1.8 -0.55 and 0.05 -0.75 1.7. */
+    const struct dng dng = {.flat = {320, 800, 12800},
+                            .calibration[0].color_matrix =
+                                DNG_LIST(1.5471, -0.3608, -0.1007, -0.3785, 1.1081, 0.2312, -0.1798, 0.3794, 0.7269)};
+    const struct picture lab = develop_dng(&dng, NULL, &(rawdev_view){.stop_after = "colorin"});
+    const struct picture out = develop_dng(&dng, NULL, NULL);
+    const float *rgb = picture_at(out, 40, 40);
+    assert_true(picture_at(lab, 40, 40)[0] < -30);
+    assert_true(rgb[2] > 0.6 && rgb[0] < 0.1 && rgb[1] < 0.1);
+    picture_free(lab);
+    picture_free(out);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(matches_the_reference_at_any_size),
-                                       cmocka_unit_test(shrinks_its_radius_with_the_output)};
+                                       cmocka_unit_test(shrinks_its_radius_with_the_output),
+                                       cmocka_unit_test(blue_of_very_negative_luminance_stays_blue)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
