@@ -27,7 +27,10 @@ struct rd_need rd_node_need(const struct rd_node *node, struct rd_rect asked) {
     const struct rd_rect computed =
         rd_rect_between(rd_floor_div(left, across) * across, rd_floor_div(top, down) * down,
                         rd_ceil_div(right, across) * across, rd_ceil_div(bottom, down) * down);
-    return (struct rd_need){rd_rect_union(asked, computed), computed};
+    const struct rd_need need = {rd_rect_union(asked, computed), computed};
+    /* All of the held border is filled, so what rounding added to it needs its sources too. */
+    const bool is_patterned = !pass->unbounded && (node->period_x > 1 || node->period_y > 1);
+    return is_patterned && !rd_rect_equal(need.held, asked) ? rd_node_need(node, need.held) : need;
 }
 
 void rd_tile_needs(const struct rd_plan *plan, const bool *resident, int target, struct rd_rect tile,

@@ -129,7 +129,8 @@ static void a_budget_that_is_too_small_is_refused_with_one_that_would_do(void **
 static void point_wise_runs_are_fused(void **state) {
     (void)state;
     struct rd_source source;
-    struct rd_plan *plan = plan_for(SETTINGS("sharpen=off", "tonecurve=on", "orientation.mode=6"), &source);
+    struct rd_plan *plan =
+        plan_for(SETTINGS("sharpen=off", "tonecurve.points=0:0 0.5:0.4 1:1", "orientation.mode=6"), &source);
     assert_string_equal(plan->nodes[plan->last].label,
                         "exposure+highlights+orientation+basecurve+colorin+tonecurve+colorout+pack");
     rd_plan_free(plan);
