@@ -26,7 +26,7 @@ if [[ $found != "$version"* ]]; then
     exit 1
 fi
 
-cmake -S . -B "$folder/build" -DRAWDEV_WERROR=ON -DCMAKE_PREFIX_PATH="$prefix" -DCMAKE_BUILD_RPATH="$prefix/lib"
+cmake -S . -B "$folder/build" -DRAWDEV_WERROR=ON -DCMAKE_BUILD_RPATH="$prefix/lib"
 targets=()
 if [ $# -gt 0 ]; then
     mapfile -t targets < <(find tests -name 'test_*.c' -exec basename {} .c \; | grep -E -- "$1")

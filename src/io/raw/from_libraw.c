@@ -37,9 +37,8 @@ static bool gains_from_white_patch(const libraw_data_t *libraw, float gains[4]) 
     const struct rd_pattern pattern = libraw_pattern(libraw);
     float sums[4] = {0}, counts[4] = {0};
     for (int i = 0; i < 64 && pattern.width; i++) {
-        const int color = rd_pattern_color(&pattern, i % 8, i / 8);
-        sums[color] += fmaxf(0, (float)libraw->color.white[i / 8][i % 8] -
-                                    (float)(libraw->color.black + libraw->color.cblack[color]));
+        const int color = rd_pattern_color(&pattern, i % 8, i / 8), level = libraw->color.white[i / 8][i % 8];
+        sums[color] += fmaxf(0, (float)level - (float)(libraw->color.black + libraw->color.cblack[color]));
         counts[color]++;
     }
     if (!all_positive(sums, 4))
@@ -109,16 +108,25 @@ static rawdev_status read_levels(const libraw_data_t *libraw, const struct rd_pa
     return RAWDEV_OK;
 }
 
-/* The maker's crop can be nonsense, or reach a little beyond what LibRaw takes as visible. */
-static struct rd_rect read_frame(const libraw_image_sizes_t *sizes) {
+/* In the stored array. Newer LibRaws move an odd origin inward, which leaves the maker's even size odd. */
+static struct rd_rect stated_frame(const libraw_image_sizes_t *sizes) {
 #if LIBRAW_COMPILE_CHECK_VERSION_NOTLESS(0, 21)
     const libraw_raw_inset_crop_t *crop = &sizes->raw_inset_crops[0];
+    const int left = crop->cwidth % 2 && crop->cleft % 2 == 0 && crop->cleft > 0;
+    const int top = crop->cheight % 2 && crop->ctop % 2 == 0 && crop->ctop > 0;
+    return (struct rd_rect){crop->cleft - left, crop->ctop - top, crop->cwidth + left, crop->cheight + top};
 #else
     const libraw_raw_inset_crop_t *crop = &sizes->raw_inset_crop;
+    return (struct rd_rect){crop->cleft, crop->ctop, crop->cwidth, crop->cheight};
 #endif
+}
+
+/* The maker's crop can be nonsense, or reach a little beyond what LibRaw takes as visible. */
+static struct rd_rect read_frame(const libraw_image_sizes_t *sizes) {
     const struct rd_rect whole = {0, 0, sizes->width, sizes->height};
-    const struct rd_rect stated = {crop->cleft - sizes->left_margin, crop->ctop - sizes->top_margin, crop->cwidth,
-                                   crop->cheight};
+    struct rd_rect stated = stated_frame(sizes);
+    stated.x -= sizes->left_margin;
+    stated.y -= sizes->top_margin;
     const struct rd_rect frame = rd_rect_intersect(stated, whole);
     const bool plausible = frame.width * 3 >= whole.width && frame.height * 3 >= whole.height &&
                            frame.width + 16 >= stated.width && frame.height + 16 >= stated.height;

@@ -50,9 +50,8 @@ rawdev_status rd_reader_open(struct rd_reader *reader, struct rd_error *error) {
         return rd_fail(error, RAWDEV_ERROR_FORMAT, "the file is empty");
     if (libraw_versionNumber() >> 8 != LIBRAW_VERSION >> 8) /* its structs change with each minor release */
         return rd_fail(error, RAWDEV_ERROR_UNSUPPORTED,
-                       "rawdev was built for LibRaw %s but runs with %s; build it again, with CMAKE_PREFIX_PATH set to "
-                       "LibRaw's prefix",
-                       LIBRAW_VERSION_STR, libraw_version());
+                       "rawdev was built for LibRaw %s but runs with %s; build it again", LIBRAW_VERSION_STR,
+                       libraw_version());
     rd_source_init(&reader->source);
     reader->source.file = &reader->file;
     struct rd_ifd *first;
@@ -84,8 +83,7 @@ static rawdev_status decode_dng(struct rd_reader *reader, struct rd_error *error
     return RAWDEV_OK;
 }
 
-static rawdev_status take_unpacked_dng(struct rd_reader *reader, struct rd_error *error) {
-    const libraw_data_t *libraw = reader->handle.libraw;
+static rawdev_status take_unpacked_dng(struct rd_reader *reader, const libraw_data_t *libraw, struct rd_error *error) {
     struct rd_source *source = &reader->source;
     if (libraw->sizes.raw_width < reader->dng.width || libraw->sizes.raw_height < reader->dng.height)
         return rd_fail_damaged(error, "its samples do not match its stated size");
@@ -95,17 +93,18 @@ static rawdev_status take_unpacked_dng(struct rd_reader *reader, struct rd_error
 static rawdev_status unpack(struct rd_reader *reader, struct rd_error *error) {
     struct rd_handle *handle = &reader->handle;
     int code = handle->libraw ? LIBRAW_SUCCESS : rd_handle_open(handle, &reader->file);
-    if (code == LIBRAW_SUCCESS) {
+    const libraw_data_t *libraw = handle->libraw;
+    if (libraw) {
         handle->damaged = handle->truncated = false;
         code = libraw_unpack(handle->libraw);
     }
-    if (code != LIBRAW_SUCCESS || handle->damaged || handle->truncated)
+    if (!libraw || code != LIBRAW_SUCCESS || handle->damaged || handle->truncated)
         return rd_explain_unpack_failure(reader, code, error);
     libraw_recycle_datastream(handle->libraw);
     if (reader->dng.width)
-        return take_unpacked_dng(reader, error);
+        return take_unpacked_dng(reader, libraw, error);
     RD_TRY(rd_libraw_finish(handle, &reader->source, error));
-    if (!reader->source.color.has_matrix && reader->source.colors > 1 && !handle->libraw->idata.dng_version)
+    if (!reader->source.color.has_matrix && reader->source.colors > 1 && !libraw->idata.dng_version)
         rd_warn(&reader->source.warnings,
                 "LibRaw %s has no colour data for the %s, which may be too new for it: levels and colours may be wrong",
                 libraw_version(), reader->source.metadata.model);
