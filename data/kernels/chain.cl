@@ -102,27 +102,33 @@ OUTLINE void chain_store(vfloat (*restrict p)[4], int count, int pixels, image o
 
 #define DEFINE_STEP(name, index)                                                                                       \
     OUTLINE void name##_step(vfloat(*restrict p)[4], int count, global const struct name##_uniforms *restrict u,       \
-                             global const float *restrict data, TABLES, image aux, int x, int y) {                     \
-        FOR_CHUNK(i) name##_point(p[i], u, data, tables, aux, x + i * VECTOR_WIDTH, y);                                \
+                             global const float *restrict data, TABLES, const image *restrict aux, int x, int y) {     \
+        FOR_CHUNK(i) name##_point(p[i], u, data, tables, *aux, x + i * VECTOR_WIDTH, y);                               \
     }
 FOR_EACH_POINT(DEFINE_STEP)
+
+/* A GPU keeps the images in registers, which cannot be pointed at. */
+#if VECTOR_WIDTH == 1
+#define AUX(input) (aux = input == 1 ? aux1 : input == 2 ? aux2 : aux3, &aux)
+#else
+#define AUX(input) (input == 1 ? &aux1 : input == 2 ? &aux2 : &aux3)
+#endif
 
 #define RUN_STEP(name, index)                                                                                          \
     if (u->step[index].uniforms) {                                                                                     \
         const struct chain_step step = u->step[index];                                                                 \
         name##_step(p, count, (global const struct name##_uniforms *)(data + step.uniforms), data, tables,             \
-                    step.aux == 1   ? INPUT(1)                                                                         \
-                    : step.aux == 2 ? INPUT(2)                                                                         \
-                                    : INPUT(3),                                                                        \
-                    x + step.dx, y + step.dy);                                                                         \
+                    AUX(step.aux), x + step.dx, y + step.dy);                                                          \
     }
 
 KERNEL(chain) {
     global const struct chain_uniforms *u = (global const struct chain_uniforms *)(data + launch.uniforms);
+    const image in = INPUT(0), aux1 = INPUT(1), aux2 = INPUT(2), aux3 = INPUT(3);
+    image aux;
     vfloat p[CHUNK][4];
     ROLLED for (int x = begin; x < end; x += CHUNK * VECTOR_WIDTH) {
         const int pixels = min(end - x, CHUNK * VECTOR_WIDTH), count = (pixels + VECTOR_WIDTH - 1) / VECTOR_WIDTH;
-        chain_load(p, count, INPUT(0), u, x, y);
+        chain_load(p, count, in, u, x, y);
         FOR_EACH_POINT(RUN_STEP)
         chain_store(p, count, pixels, OUTPUT, u, x, y);
     }

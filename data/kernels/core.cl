@@ -4,4 +4,3 @@
 #include "chain.cl"
 #include "copy.cl"
 #include "demosaic_bayer.cl"
-#include "sharpen.cl"

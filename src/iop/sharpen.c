@@ -25,10 +25,7 @@ static rawdev_status plan(struct rd_builder *builder, const struct rd_value *val
                                                                .planes = 1,
                                                                .unbounded = true,
                                                                RD_UNIFORMS(uniforms)});
-    const int sharpened = rd_add_pass(builder, &(struct rd_pass){.kernel = "sharpen_apply",
-                                                                 .inputs = {{lab}, {columns, .halo_x = reach}},
-                                                                 RD_UNIFORMS(uniforms)});
-    rd_continue_from(builder, sharpened);
+    rd_add_positional_point(builder, &uniforms, sizeof uniforms, &(struct rd_input){columns, .halo_x = reach});
     return RAWDEV_OK;
 }
 
@@ -38,5 +35,6 @@ const struct rd_module rd_module_sharpen = {
     .reads = RD_SPACE_LAB,
     .writes = RD_SPACE_LAB,
     RD_PARAMS(params),
+    .has_point = true,
     .plan = plan,
 };

@@ -93,11 +93,13 @@ static void make_keys(const struct rd_plan *plan, struct rd_cache_use *use) {
     }
 }
 
-/* Pre-passes, and the pictures that stencils and warps leave. A run of point-wise modules is about as quick to repeat
- * as to fetch, and a mosaic is never the only image that a later stage could start from. */
-static bool is_worth_keeping(const struct rd_node *node) {
-    return node->pass.whole ||
-           (node->stage && node->pass.planes >= 3 && !node->pass.unbounded && strcmp(node->pass.kernel, "chain") != 0);
+/* Pre-passes, the pictures that stencils and warps leave, and the picture that the last run starts from. Other runs of
+ * point-wise modules are about as quick to repeat as to fetch. */
+static bool is_worth_keeping(const struct rd_plan *plan, int index) {
+    const struct rd_node *node = &plan->nodes[index];
+    const bool is_picture = node->stage && node->pass.planes >= 3 && !node->pass.unbounded;
+    const bool is_last = plan->nodes[plan->last].pass.inputs[0].image == index;
+    return node->pass.whole || (is_picture && (is_last || strcmp(node->pass.kernel, "chain") != 0));
 }
 
 void rd_cache_begin(struct rd_cache *cache, const struct rd_plan *plan, struct rd_cache_use *use) {
@@ -108,7 +110,7 @@ void rd_cache_begin(struct rd_cache *cache, const struct rd_plan *plan, struct r
     rd_region_bytes(plan, sizes);
     for (int i = RD_SOURCE_NODE + 1; i < plan->last; i++) {
         /* Earlier stages come first, as more sliders lie after them; none may crowd out all the others. */
-        use->wanted[i] = is_worth_keeping(&plan->nodes[i]) && sizes[i] > 0 && sizes[i] <= left &&
+        use->wanted[i] = is_worth_keeping(plan, i) && sizes[i] > 0 && sizes[i] <= left &&
                          sizes[i] <= cache->budget / 2 && sizes[i] <= rd_buffer_limit(cache->device) / 2;
         left -= use->wanted[i] ? sizes[i] : 0;
     }

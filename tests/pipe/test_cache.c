@@ -50,8 +50,8 @@ static void a_slider_reruns_only_what_lies_after_it(void **state) {
     assert_true(render_both(studio, (rawdev_view){0}, "bayer") > 0);
     apply_settings(studio.recipe, SETTINGS("exposure.ev=1"));
     assert_near(render_both(studio, (rawdev_view){0}, "bayer"), 0, 0);
-    apply_settings(studio.recipe, SETTINGS("colorout.profile=rec2020"));
-    assert_near(render_both(studio, (rawdev_view){0}, "sharpen"), 0, 0);
+    apply_settings(studio.recipe, SETTINGS("colorout.profile=rec2020", "sharpen.amount=1"));
+    assert_near(render_both(studio, (rawdev_view){0}, "colorin"), 0, 0);
     apply_settings(studio.recipe, SETTINGS("whitebalance.temperature=4000"));
     assert_true(render_both(studio, (rawdev_view){0}, "bayer") > 0);
     close_studio(studio);
@@ -60,12 +60,10 @@ static void a_slider_reruns_only_what_lies_after_it(void **state) {
 static void a_pan_computes_only_what_is_new(void **state) {
     (void)state;
     const struct studio studio = open_studio(64 << 20);
-    const double first =
-        render_both(studio, (rawdev_view){.x = 20, .y = 20, .width = 200, .height = 140}, "sharpen_apply");
-    const double panned =
-        render_both(studio, (rawdev_view){.x = 30, .y = 20, .width = 200, .height = 140}, "sharpen_apply");
+    const double first = render_both(studio, (rawdev_view){.x = 20, .y = 20, .width = 200, .height = 140}, "colorin");
+    const double panned = render_both(studio, (rawdev_view){.x = 30, .y = 20, .width = 200, .height = 140}, "colorin");
     assert_near(panned / first, 10.0 / 200, 0.02);
-    assert_near(render_both(studio, (rawdev_view){.x = 50, .y = 50, .width = 90, .height = 30}, "sharpen"), 0, 0);
+    assert_near(render_both(studio, (rawdev_view){.x = 50, .y = 50, .width = 90, .height = 30}, "colorin"), 0, 0);
     close_studio(studio);
 }
 
