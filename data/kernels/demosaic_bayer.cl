@@ -37,9 +37,9 @@ INLINE vfloat weighted_mean(const vfloat *w, const vfloat *v) {
 }
 
 /* A colour at a site: its mean around the site, plus the detail that green shows there. */
-INLINE vfloat guided_mean(const vfloat *w, const vfloat *colors, vfloat green_mean, vfloat green) {
+INLINE vfloat guided_mean(const vfloat *w, const vfloat *colors, vfloat green_mean, vfloat green, float saturation) {
     const vfloat mean = weighted_mean(w, colors), detail = green - green_mean;
-    return mean + detail_gain(mean, green_mean, detail) * detail;
+    return keep_saturated(mean + detail_gain(mean, green_mean, detail) * detail, mean, saturation);
 }
 
 /* in0: the mosaic. */
@@ -97,7 +97,8 @@ PASS(bayer_green, struct bayer_uniforms) {
     }
     costs_to_weights(w, true);
     const vfloat mean = weighted_mean(w, greens), detail = 0.47f * weighted_mean(w, details);
-    store(out, 0, x, y, mean + detail_gain(mean, own - 1.5f * detail, detail) * detail);
+    const vfloat green = mean + detail_gain(mean, own - 1.5f * detail, detail) * detail;
+    store(out, 0, x, y, keep_saturated(green, mean, u->saturation[1]));
 }
 
 /* in0: the split samples; in1: green at the colour sites. Gives blue at the red sites and red at the blue ones. */
@@ -117,7 +118,7 @@ PASS(bayer_opposite, struct bayer_uniforms) {
         w[corner] = least + vabs(greens[corner] - green) + vabs(hue_change);
     }
     costs_to_weights(w, false);
-    store(out, 0, x, y, guided_mean(w, colors, weighted_mean(w, greens), green));
+    store(out, 0, x, y, guided_mean(w, colors, weighted_mean(w, greens), green, u->saturation[2 - row_color(u, y)]));
 }
 
 INLINE void store_pair(image to, int plane, bayer_site green_at, vfloat at_green, vfloat at_color) {
@@ -144,8 +145,10 @@ PASS(bayer_finish, struct bayer_uniforms) {
     }
     costs_to_weights(w, true);
     const vfloat green_mean = weighted_mean(w, greens);
-    const int row_plane = (y & 1) == u->red_row ? 0 : 2;
-    store_pair(out, row_plane, at, guided_mean(w, row_colors, green_mean, green), load(in0, COLOR_SITES, x, y));
+    const int row_plane = row_color(u, y);
+    store_pair(out, row_plane, at, guided_mean(w, row_colors, green_mean, green, u->saturation[row_plane]),
+               load(in0, COLOR_SITES, x, y));
     store_pair(out, 1, at, green, load(in2, 0, x, y));
-    store_pair(out, 2 - row_plane, at, guided_mean(w, column_colors, green_mean, green), load(in3, 0, x, y));
+    store_pair(out, 2 - row_plane, at, guided_mean(w, column_colors, green_mean, green, u->saturation[2 - row_plane]),
+               load(in3, 0, x, y));
 }

@@ -13,7 +13,7 @@ PASS(bayer_linear, struct bayer_uniforms) {
     const vfloat peak = row_peak + column_peak, corner_peak = 0.5f * (own - corners);
 
     const vint is_color = (lanes_from(x) & 1) == color_site(u, x, y).column;
-    const int row_plane = (y & 1) == u->red_row ? 0 : 2;
+    const int row_plane = row_color(u, y);
     store(out, row_plane, x, y, is_color ? own : row + (corner_peak + 0.125f * row_peak - 0.0625f * column_peak));
     store(out, 1, x, y, is_color ? 0.5f * (row + column) + 0.125f * peak : own);
     store(out, 2 - row_plane, x, y,

@@ -33,6 +33,7 @@ struct refine_gains {
 struct refine_uniforms {
     struct pattern_layout layout;
     int neighbours;
+    float saturation[3];
     struct refine_gains green, other;
 };
 
@@ -219,6 +220,7 @@ PASS(pattern_refine, struct refine_uniforms) {
         }
     }
 
+    const vfloat limits[3] = {u->saturation[0], u->saturation[1], u->saturation[2]};
     vfloat mean[3], missing[2];
     UNROLL for (int c = 0; c < 3; c++) {
         all[c] *= 1.0f / all_weight;
@@ -243,7 +245,8 @@ PASS(pattern_refine, struct refine_uniforms) {
             refine_gain(u->green.to_fit, u->other.to_fit, is_green, saturation) * excess * guide +
             refine_gain(u->green.softening, u->other.softening, is_green, saturation) * gain * guide;
         /* The squares overflow for samples beyond 1e18. */
-        missing[m] = vabs(step) < MAXFLOAT ? before + step : before;
+        const vfloat after = vabs(step) < MAXFLOAT ? before + step : before;
+        missing[m] = keep_saturated(after, before + color, of_missing(limits, m, own_color));
     }
     store_colors(out, 0, x, y, 3, own_color, own, missing);
 }

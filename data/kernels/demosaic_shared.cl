@@ -10,3 +10,9 @@
 INLINE vfloat detail_gain(vfloat level, vfloat guide_level, vfloat detail) {
     return 1.0f + (level - guide_level) / (vabs(level) + vabs(guide_level) + 0.25f * vabs(detail) + DEMOSAIC_TINY);
 }
+
+/* Where the samples around a site are saturated, so is the site: another colour's detail must not pull it back below,
+ * which would speckle a blown area. The floor falls away quickly as their `mean` leaves saturation. */
+INLINE vfloat keep_saturated(vfloat value, vfloat mean, vfloat saturation) {
+    return vmax(value, saturation - 8.0f * vmax(saturation - mean, 0.0f));
+}

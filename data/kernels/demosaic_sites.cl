@@ -3,6 +3,7 @@
 struct bayer_uniforms {
     int color_shift; /* row y has its colour sites in the columns of parity (y + color_shift) & 1 */
     int red_row;     /* the parity of the rows with red */
+    float saturation[3];
 };
 
 #ifdef __OPENCL_VERSION__
@@ -23,6 +24,11 @@ INLINE bayer_site color_site(global const struct bayer_uniforms *u, int x, int y
 INLINE bayer_site green_site(global const struct bayer_uniforms *u, int x, int y) {
     const bayer_site at = {x, y, (y + u->color_shift + 1) & 1};
     return at;
+}
+
+/* The colour of row y's colour sites. */
+INLINE int row_color(global const struct bayer_uniforms *u, int y) {
+    return (y & 1) == u->red_row ? 0 : 2;
 }
 
 /* The value dx, dy pixels from a site. */

@@ -59,7 +59,9 @@ static int add_edge_directed(struct rd_builder *builder, const struct bayer_unif
 int rd_demosaic_bayer(struct rd_builder *builder, int mosaic, enum rd_demosaic_method method) {
     const struct rd_pattern *pattern = &builder->stage.pattern;
     const int color_shift = pattern->color[0][0] == 1;
-    const struct bayer_uniforms uniforms = {color_shift, .red_row = pattern->color[0][color_shift] != 0};
+    const int red_row = pattern->color[0][color_shift] != 0;
+    const float *limits = builder->stage.saturation;
+    const struct bayer_uniforms uniforms = {color_shift, red_row, {limits[0], limits[1], limits[2]}};
     if (method != RD_DEMOSAIC_FAST)
         return add_edge_directed(builder, &uniforms, mosaic, method == RD_DEMOSAIC_BEST);
     return rd_add_pass(builder, &(struct rd_pass){.kernel = "bayer_linear",

@@ -5,14 +5,15 @@
 enum { MAX_SIDE = 2 * PATTERN_MARGIN + 1 };
 
 static const struct rd_filter_model undirected = {1, 1, 1, 1};
-static const struct rd_filter_model directed[2] = {{0.25, 1, 0.5, 1}, {1, 0.25, 1, 0.5}};
+static const struct rd_filter_model directed[2] = {{0.15, 1, 0.15, 1}, {1, 0.15, 1, 0.15}};
 
-/* Least-squares fits on photographs, rounded. Hue is smooth in grey areas,
- * while in saturated ones the colours share less of their detail. */
+/* Least-squares fits, rounded, on small crops of Kodak and McMaster images and of reduced raws. Hue is smooth in grey
+ * areas, while in saturated ones the colours share less of their detail. */
 const struct refine_gains rd_bayer_refine_gains[2] = {{{1.15F, 0.9F}, {0, -1.15F}, {1.5F, 0.2F}, {0, 0.2F}},
                                                       {{-0.2F, 0.8F}, {1.35F, -0.7F}, {0.3F, 0.55F}, {0, 0.35F}}};
 const struct refine_gains rd_pattern_refine_gains[3][2] = {
-    {{{-0.15F, 0.85F}, {1.55F, -0.2F}, {1, 0.85F}, {0, 0.35F}}, {{0.15F, 0.85F}, {1.5F, 0}, {0.65F, 0.75F}, {0, 0.3F}}},
+    {{{-0.05F, 0.75F}, {1.5F, -0.4F}, {0.75F, 1}, {0, 0.05F}},
+     {{0.15F, 0.7F}, {1.25F, 0.15F}, {0.6F, 0.8F}, {0, 0.2F}}},
     {{{1.3F, 0.15F}, {-0.45F, 0.35F}, {1.3F, 0.1F}, {0, 0.15F}}, {{0.35F, 0.2F}, {1, 0.35F}, {0.8F, 0.2F}, {0, 0.15F}}},
     {{{0.1F, -0.1F}, {0.55F, 0.1F}, {0.55F, 0}, {0, 0.1F}}, {{0, 0}, {1, -0.2F}, {0.3F, 0}, {0, 0.05F}}}};
 
@@ -75,7 +76,8 @@ static int add_weights(struct rd_builder *builder, int reach, const struct rd_fi
 
 static int add_refinement(struct rd_builder *builder, int picture, struct pattern_layout layout, int neighbours,
                           const struct refine_gains gains[2], bool is_last) {
-    const struct refine_uniforms uniforms = {layout, neighbours, gains[0], gains[1]};
+    const float *limits = builder->stage.saturation;
+    const struct refine_uniforms uniforms = {layout, neighbours, {limits[0], limits[1], limits[2]}, gains[0], gains[1]};
     return rd_add_pass(builder, &(struct rd_pass){.kernel = "pattern_refine",
                                                   .inputs = {{picture, .halo_x = 2, .halo_y = 2}},
                                                   .planes = 3,

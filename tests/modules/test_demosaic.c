@@ -186,6 +186,11 @@ static void gives_the_same_bytes_in_tiles_and_regions(void **state) {
     }
 }
 
+static void never_saturate(struct rd_stage *stage) {
+    for (int c = 0; c < 3; c++)
+        stage->saturation[c] = 1e6F;
+}
+
 static void does_not_depend_on_exposure(void **state) {
     (void)state;
     static const float gains[] = {0x1p-12F, 0x1p12F};
@@ -196,7 +201,10 @@ static void does_not_depend_on_exposure(void **state) {
         for (int j = 0; j < WIDTH * HEIGHT; j++)
             scaled.values[j] = mosaic.values[j] * gains[i / 2];
         EACH_METHOD {
-            const struct picture a = demosaic(&source, mosaic, method), b = demosaic(&source, scaled, method);
+            struct trial trial = {"demosaic", mosaic, settings_of(method), &source, never_saturate};
+            const struct picture a = run_module(&trial);
+            trial.input = scaled;
+            const struct picture b = run_module(&trial);
             for (int j = 0; j < WIDTH * HEIGHT * 3; j++)
                 assert_near(b.values[j] / gains[i / 2], a.values[j], 1e-5);
             picture_free(a);
@@ -286,6 +294,23 @@ static void makes_no_maze_of_unequal_greens(void **state) {
                 assert_near(picture_at(out, x, y)[1], 0.5, 0.005);
             for (int c = 0; c < 3 && method == RD_DEMOSAIC_BEST; c += 2)
                 assert_near(picture_at(out, x, y)[c], 0.5, 0.005);
+        }
+        picture_free(out);
+    }
+}
+
+static void blown_green(int x, int y, double *colors) {
+    colors[0] = colors[2] = 0.7 + 0.05 * noise_at(x, y);
+    colors[1] = 1;
+}
+
+static void keeps_a_saturated_colour_saturated(void **state) {
+    (void)state;
+    for (int i = 0; i < 4; i++) {
+        const struct picture out =
+            develop_scene(i / 2 ? DNG_XTRANS : BAYER, blown_green, i % 2 ? RD_DEMOSAIC_BEST : RD_DEMOSAIC_DEFAULT);
+        EACH_PIXEL(out, 0) {
+            assert_near(fmin(picture_at(out, x, y)[1], 1), 1, 2e-3);
         }
         picture_free(out);
     }
@@ -391,6 +416,7 @@ int main(void) {
                                        cmocka_unit_test(stays_bounded_on_wild_samples_and_tiny_pictures),
                                        cmocka_unit_test(follows_fine_stripes),
                                        cmocka_unit_test(makes_no_maze_of_unequal_greens),
+                                       cmocka_unit_test(keeps_a_saturated_colour_saturated),
                                        cmocka_unit_test(keeps_blown_four_colour_areas_neutral),
                                        cmocka_unit_test(takes_pictures_without_a_mosaic),
                                        cmocka_unit_test(finds_how_far_each_colour_is),

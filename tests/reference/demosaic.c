@@ -56,6 +56,10 @@ static double detail_gain(double level, double guide, double detail) {
     return 1 + (level - guide) / (fabs(level) + fabs(guide) + fabs(detail) / 4 + tiny);
 }
 
+static double keep_saturated(double value, double mean) {
+    return fmax(value, fmin(1, 8 * mean - 7));
+}
+
 /* ---- Bayer ---- */
 
 static void malvar(const struct canvas *canvas, int x, int y) {
@@ -131,7 +135,7 @@ static double bayer_green(const struct canvas *canvas, int x, int y) {
     }
     mean /= total;
     detail /= total;
-    return mean + detail_gain(mean, own - 1.5 * detail, detail) * detail;
+    return keep_saturated(mean + detail_gain(mean, own - 1.5 * detail, detail) * detail, mean);
 }
 
 static double guided_mean(const double *centre, int c, const double *const around[4], const double weights[4]) {
@@ -141,7 +145,7 @@ static double guided_mean(const double *centre, int c, const double *const aroun
         mean += weights[i] / total * around[i][c];
         green += weights[i] / total * around[i][GREEN];
     }
-    return mean + detail_gain(mean, green, centre[GREEN] - green) * (centre[GREEN] - green);
+    return keep_saturated(mean + detail_gain(mean, green, centre[GREEN] - green) * (centre[GREEN] - green), mean);
 }
 
 static void bayer_opposite(const struct canvas *canvas, int x, int y) {
@@ -230,8 +234,8 @@ static double change_along(const struct canvas *canvas, int x, int y, int dx, in
 
 static void blend_directions(const struct canvas *canvas, int reach) {
     const struct canvas rows = copy_of(canvas), columns = copy_of(canvas);
-    filter(&rows, reach, (struct rd_filter_model){0.25, 1, 0.5, 1});
-    filter(&columns, reach, (struct rd_filter_model){1, 0.25, 1, 0.5});
+    filter(&rows, reach, (struct rd_filter_model){0.15, 1, 0.15, 1});
+    filter(&columns, reach, (struct rd_filter_model){1, 0.15, 1, 0.15});
     EACH_PIXEL(canvas) {
         const double a = pow(change_along(&rows, x, y, 1, 0), -4), b = pow(change_along(&columns, x, y, 0, 1), -4);
         for (int c = 0; c < 3; c++)
@@ -305,6 +309,7 @@ static void refine_pixel(const struct canvas *canvas, int x, int y, int most_squ
                      between(g->to_all, saturation) * (all.mean[c] + gain * (centre[own] - all.mean[own]) - centre[c]) +
                      between(g->to_fit, saturation) * (slope - gain) * detail -
                      between(g->softening, saturation) * gain * detail;
+        result[c] = keep_saturated(result[c], sampled.mean[c]);
     }
 }
 

@@ -3,7 +3,7 @@
 
 #include "iop/demosaic.h"
 
-/* A value for each site, in rows. */
+/* A value for each site, in rows. Every colour saturates at 1. */
 struct reference_mosaic {
     int width, height, colors;
     struct rd_pattern pattern;
