@@ -1,7 +1,7 @@
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 
-set(RAWDEV_PACKAGES OpenCL libraw_r>=0.20 lcms2 libtiff-4>=4.5 expat libjpeg libpng libdeflate zlib inih libxxhash)
+set(RAWDEV_PACKAGES libraw_r>=0.20 OpenCL lcms2 libtiff-4>=4.5 expat libjpeg libpng libdeflate zlib inih libxxhash)
 option(RAWDEV_LENSFUN "Use lensfun for lens correction, if it is installed" ON)
 if(RAWDEV_LENSFUN)
   pkg_check_modules(LENSFUN QUIET lensfun)
