@@ -17,6 +17,7 @@ static rawdev_status plan(struct rd_builder *builder, const struct rd_value *val
                                                .gain = (float)(exp2(ev) / (1 - values[BLACK].number))};
     for (int c = 0; c < 3; c++)
         builder->stage.saturation[c] = (builder->stage.saturation[c] - uniforms.black) * uniforms.gain;
+    builder->stage.zero = -uniforms.black * uniforms.gain;
     rd_add_point(builder, &uniforms, sizeof uniforms);
     return RAWDEV_OK;
 }

@@ -54,14 +54,6 @@ static void relate_channels(const struct rd_highlight_node *node, const float *s
     relations[HIGHLIGHTS_GREEN_RATIO] = (float)held_ratio(green.v[1], (green.v[0] + green.v[2]) / 2);
 }
 
-/* The part of the exposed area that the stage shows. */
-static struct rd_rect shown_area(const struct rd_builder *builder) {
-    const struct rd_rect frame = builder->source->frame,
-                         whole = {0, 0, builder->source->width, builder->source->height};
-    const double extent = (builder->stage.width + builder->stage.height) / builder->stage.scale;
-    return 2 * extent < frame.width + frame.height + whole.width + whole.height ? frame : whole;
-}
-
 /* A user who states the white level knows better where the sensor clips. */
 static struct rd_source with_stated_white(const struct rd_builder *builder) {
     struct rd_source source = *builder->source;
@@ -85,18 +77,17 @@ static struct highlights_grid add_grid(struct rd_builder *builder, double thresh
     for (int i = 0; i < map.rows * map.columns; i++)
         relate_channels(&map.nodes[i], builder->stage.saturation, relations[i]);
 
-    const struct rd_rect area = shown_area(builder);
     const double per_x = (map.columns - 1.0) / builder->source->width,
                  per_y = (map.rows - 1.0) / builder->source->height;
-    const double pixel = 1 / builder->stage.scale;
+    const double *origin = builder->stage.origin, *step = builder->stage.step;
     return (struct highlights_grid){.nodes =
                                         rd_add_data(builder, relations, map.rows * map.columns * sizeof relations[0]),
                                     .columns = map.columns,
                                     .rows = map.rows,
-                                    .x0 = (float)((area.x + pixel / 2) * per_x),
-                                    .y0 = (float)((area.y + pixel / 2) * per_y),
-                                    .per_x = (float)(pixel * per_x),
-                                    .per_y = (float)(pixel * per_y)};
+                                    .x0 = (float)((origin[0] + step[0] / 2) * per_x),
+                                    .y0 = (float)((origin[1] + step[1] / 2) * per_y),
+                                    .per_x = (float)(step[0] * per_x),
+                                    .per_y = (float)(step[1] * per_y)};
 }
 
 static void set_lch(const struct rd_value *values, struct highlights_uniforms *uniforms) {

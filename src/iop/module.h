@@ -7,6 +7,7 @@
 enum rd_space { RD_SPACE_SENSOR, RD_SPACE_CAMERA, RD_SPACE_LAB, RD_SPACE_OUTPUT };
 
 struct rd_builder;
+struct rd_geometry;
 
 struct rd_module {
     const char *name, *help;
@@ -17,6 +18,8 @@ struct rd_module {
     bool has_point; /* data/kernels/NAME.cl defines POINT(NAME) */
     /* Adds the module's work to the plan. `values` are in the order of `params`. */
     rawdev_status (*plan)(struct rd_builder *builder, const struct rd_value *values);
+    /* A module that moves pixels says how, and needs no `plan` for that. This may be called more than once. */
+    rawdev_status (*shape)(struct rd_builder *builder, const struct rd_value *values, struct rd_geometry *geometry);
 };
 
 #define RD_PARAMS(table) .params = (table), .param_count = RD_COUNT(table)

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "geometry/passes.h"
 #include "kernels/border.cl"
 #include "pipe/draft.h"
 #include "pipe/recipe.h"
@@ -106,25 +107,47 @@ rawdev_status rd_builder_begin(struct rd_builder *builder, bool fuse) {
                                        .height = source->height,
                                        .planes = source->pattern.width ? 1 : source->colors,
                                        .scale = 1,
+                                       .step = {1, 1},
                                        .pattern = source->pattern,
                                        .saturation = {1, 1, 1, 1},
                                        .gains = {1, 1, 1, 1}};
+    builder->geometry = rd_geometry_of(rd_stage_frame(&builder->stage));
     /* The source has no uniforms, but takes offset 0, which to the chain means "not in this run". */
     rd_continue_from(builder, rd_add_pass(builder, &(struct rd_pass){.kernel = "upload"}));
     return RAWDEV_OK;
 }
 
+struct rd_rect rd_stage_frame(const struct rd_stage *stage) {
+    return rd_rect_empty(stage->frame) ? (struct rd_rect){0, 0, stage->width, stage->height} : stage->frame;
+}
+
 static void crop_to_frame(struct rd_builder *builder) {
-    if (!rd_rect_empty(builder->stage.frame))
-        rd_crop(builder, builder->stage.frame);
+    if (rd_rect_empty(builder->stage.frame))
+        return;
+    rd_crop(builder, builder->stage.frame);
+    builder->geometry = rd_geometry_of(builder->stage.frame);
     builder->stage.frame = (struct rd_rect){0};
+}
+
+static void finish_shaping(struct rd_builder *builder) {
+    if (builder->draft->shaping)
+        rd_apply_geometry(builder);
+    builder->draft->shaping = false;
 }
 
 rawdev_status rd_builder_add_module(struct rd_builder *builder, int module) {
     struct rd_draft *draft = builder->draft;
     const struct rd_module *added = rd_module_at(module);
+    const struct rd_value *values = rd_recipe_values(builder->recipe, module);
+    if (!added->shape)
+        finish_shaping(builder);
     draft->module = module;
-    RD_TRY(added->plan(builder, rd_recipe_values(builder->recipe, module)));
+    if (added->plan)
+        RD_TRY(added->plan(builder, values));
+    if (added->shape) {
+        RD_TRY(added->shape(builder, values, &builder->geometry));
+        draft->shaping = true;
+    }
     if (added->writes != added->reads)
         builder->stage.space = added->writes;
     if (builder->stage.space != RD_SPACE_SENSOR)
@@ -164,6 +187,7 @@ rawdev_status rd_builder_finish(struct rd_builder *builder, struct rd_rect regio
                                                 [RAWDEV_DEPTH_FLOAT] = CHAIN_FLOAT};
     struct rd_draft *draft = builder->draft;
     crop_to_frame(builder);
+    finish_shaping(builder);
     if (!format.channels)
         format.channels = builder->stage.planes == 1 ? 1 : 3;
     draft->run.uniforms.out_channels = format.channels;

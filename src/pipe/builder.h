@@ -4,6 +4,7 @@
  * return meanwhile is safe to pass on. */
 #pragma once
 
+#include "geometry/geometry.h"
 #include "io/source.h"
 #include "iop/module.h"
 #include "pipe/pass.h"
@@ -16,9 +17,11 @@ struct rd_stage {
     int width, height;
     int planes;                /* 1 for a mosaic or monochrome, else the colours */
     double scale;              /* pixels here per full-resolution pixel */
+    double origin[2], step[2]; /* until the geometry is applied: its corner, and a pixel's size, on the sensor */
     struct rd_pattern pattern; /* width 0 once there is no mosaic */
     struct rd_rect frame;      /* if not empty: the crop that the builder makes on leaving the sensor's space */
     float saturation[4];       /* per colour: where the sensor clips, in this stage's units */
+    float zero;                /* what no light reads as */
     double gains[4];           /* the white balance that was applied */
     bool is_srgb;              /* the camera's colours were already turned into linear sRGB */
     int mosaic;                /* the last image that was a mosaic, for cheap pre-passes; or 0 */
@@ -29,11 +32,16 @@ struct rd_stage {
 struct rd_builder {
     const struct rd_source *source;
     const rawdev_recipe *recipe;
+    double view_scale; /* 0 is 1 */
     struct rd_stage stage;
+    struct rd_geometry geometry;
     struct rd_error *error;
     struct rd_warnings *warnings;
     struct rd_draft *draft; /* the builder's own */
 };
+
+/* The part of the stage that becomes the picture. */
+struct rd_rect rd_stage_frame(const struct rd_stage *stage);
 
 /* Appends the module's POINT function to the current run of them. It must not read its position. */
 void rd_add_point(struct rd_builder *builder, const void *uniforms, size_t size);

@@ -1,11 +1,37 @@
 /* Walks a recipe's modules to plan a view. */
+#include "geometry/passes.h"
 #include "pipe/plan.h"
 #include "pipe/recipe.h"
 
+static bool takes_part(const struct rd_builder *builder, int module) {
+    return rd_recipe_enabled(builder->recipe, module) ||
+           (builder->view_scale > 0 && module == rd_module_index("resize"));
+}
+
+/* Looks ahead at what the modules will make of the frame, in case the picture can come straight from the mosaic. */
+static rawdev_status reduce_early(struct rd_builder *builder, int last, struct rd_reduction *reduction) {
+    const int resize = rd_module_index("resize");
+    if (last < resize || !takes_part(builder, resize))
+        return RAWDEV_OK;
+    struct rd_geometry geometry = rd_geometry_of(rd_stage_frame(&builder->stage));
+    for (int module = 0; module <= resize; module++)
+        if (rd_module_at(module)->shape && takes_part(builder, module))
+            RD_TRY(rd_module_at(module)->shape(builder, rd_recipe_values(builder->recipe, module), &geometry));
+    *reduction = rd_reduce_mosaic(builder, &geometry, takes_part(builder, rd_module_index("highlights")));
+    return RAWDEV_OK;
+}
+
 static rawdev_status add_modules(struct rd_builder *builder, int last) {
-    for (int module = 0; module <= last; module++)
-        if (rd_recipe_enabled(builder->recipe, module))
+    const int whitebalance = rd_module_index("whitebalance"), highlights = rd_module_index("highlights");
+    struct rd_reduction reduction = {0};
+    for (int module = 0; module <= last; module++) {
+        if (module == whitebalance)
+            RD_TRY(reduce_early(builder, last, &reduction));
+        if (takes_part(builder, module))
             RD_TRY(rd_builder_add_module(builder, module));
+        if (module == highlights)
+            rd_mix_highlights(builder, &reduction);
+    }
     return RAWDEV_OK;
 }
 
@@ -15,7 +41,8 @@ rawdev_status rd_plan_recipe(const struct rd_source *source, const rawdev_recipe
     const int last = view->stop_after ? rd_module_index(view->stop_after) : rd_module_count() - 1;
     if (last < 0)
         return rd_fail(error, RAWDEV_ERROR_ARGUMENT, "there is no module '%s' to stop after", view->stop_after);
-    struct rd_builder builder = {.source = source, .recipe = recipe, .error = error, .warnings = warnings};
+    struct rd_builder builder = {
+        .source = source, .recipe = recipe, .error = error, .warnings = warnings, .view_scale = view->scale};
     RD_TRY(rd_builder_begin(&builder, !view->no_fuse));
     const rawdev_status status = add_modules(&builder, last);
     if (status != RAWDEV_OK) {

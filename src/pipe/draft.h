@@ -22,6 +22,7 @@ struct rd_draft {
     struct rd_run run;
     int module; /* the one being planned */
     bool fuse;
+    bool shaping; /* the geometry has changes that are not yet applied */
     rawdev_status failure;
 };
 

@@ -54,6 +54,7 @@ int rd_end_run(struct rd_builder *builder, enum chain_format format) {
     struct rd_draft *draft = builder->draft;
     struct rd_run *run = &draft->run;
     const struct rd_stage *stage = &builder->stage;
+    run->uniforms.in_planes = rd_min(run->uniforms.in_planes, stage->planes);
     run->uniforms.out_format = (int)format;
     run->uniforms.out_planes = stage->planes;
     struct rd_pass pass = {.kernel = "chain", RD_UNIFORMS(run->uniforms)};
@@ -134,6 +135,8 @@ void rd_crop(struct rd_builder *builder, struct rd_rect keep) {
         run->uniforms.step[i].dx += keep.x;
         run->uniforms.step[i].dy += keep.y;
     }
+    builder->stage.origin[0] += keep.x * builder->stage.step[0];
+    builder->stage.origin[1] += keep.y * builder->stage.step[1];
     permute(builder, (struct permutation){keep.x, 1, 0, keep.y, 0, 1}, keep.width, keep.height);
 }
 
@@ -151,5 +154,5 @@ void rd_orient(struct rd_builder *builder, int orientation) {
     const struct permutation next = {mirrors_x ? width - 1 : 0,  swaps ? 0 : step_x, swaps ? step_x : 0,
                                      mirrors_y ? height - 1 : 0, swaps ? step_y : 0, swaps ? 0 : step_y};
     permute(builder, next, swaps ? height : width, swaps ? width : height);
-    add_to_label(run, rd_module_at(builder->draft->module)->name);
+    add_to_label(run, "orientation");
 }
