@@ -3,7 +3,7 @@ include(GNUInstallDirs)
 set(cli ${CMAKE_CURRENT_LIST_DIR})
 file(GLOB cli_sources CONFIGURE_DEPENDS ${cli}/*.c)
 add_executable(rawdev ${cli_sources})
-target_link_libraries(rawdev PRIVATE rawdev_static Threads::Threads)
+target_link_libraries(rawdev PRIVATE rawdev_static Threads::Threads ${CMAKE_DL_LIBS})
 install(TARGETS rawdev RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})
 
 # The manual and the completions are filled in from the option and parameter tables, by a program that has to run here.

@@ -28,7 +28,7 @@ static double control_group_limit(const char *path) {
     return !read ? 0 : period > 0 ? limit / period : limit;
 }
 
-static int usable_cores(void) {
+int usable_cores(void) {
     cpu_set_t allowed;
     int cores =
         sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : (int)sysconf(_SC_NPROCESSORS_ONLN);

@@ -1,6 +1,7 @@
 /* The rawdev command: a client of rawdev.h alone. */
 #include "batch.h"
 #include "console.h"
+#include "device_choice.h"
 #include "environment.h"
 #include "inspect.h"
 #include "listings.h"
@@ -48,6 +49,8 @@ int main(int argc, char **argv) {
     if (developing)
         name_outputs(&options, &inputs);
     keep_shard(&options, &inputs);
+    if (developing || options.listing == OPTION_PRINT_PLAN)
+        narrow_drivers(&layers, &inputs);
 
     rawdev_context *context = NULL;
     const rawdev_status status = rawdev_context_new(&options.context, &context);
