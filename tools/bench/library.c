@@ -6,19 +6,10 @@
 
 #include "base/clock.h"
 #include "bench.h"
+#include "studio.h"
 #include "support/harness.h"
 
-enum { WIDTH = 6000, HEIGHT = 4000 };
-
-struct studio {
-    rawdev_context *context;
-    rawdev_renderer *renderer;
-    rawdev_image *image;
-    rawdev_recipe *recipe;
-    rawdev_pixels pixels;
-};
-
-static struct studio open_studio(const char *raw, size_t cache_bytes) {
+struct studio open_studio(const char *raw, size_t cache_bytes) {
     setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
     const rawdev_context_options options = {sizeof options, getenv("RAWDEV_DEVICE"), .cache_bytes = cache_bytes};
     const size_t length = (size_t)WIDTH * HEIGHT * 7;
@@ -30,7 +21,7 @@ static struct studio open_studio(const char *raw, size_t cache_bytes) {
     return studio;
 }
 
-static void close_studio(struct studio *studio) {
+void close_studio(struct studio *studio) {
     free(studio->pixels.data);
     rawdev_recipe_free(studio->recipe);
     rawdev_image_free(studio->image);
@@ -38,7 +29,7 @@ static void close_studio(struct studio *studio) {
     rawdev_context_free(studio->context);
 }
 
-static double render_ms(const struct studio *studio, const rawdev_recipe *recipe, rawdev_view view) {
+double render_ms(const struct studio *studio, const rawdev_recipe *recipe, rawdev_view view) {
     view.size = sizeof view;
     const double start = rd_now_ms();
     if (rawdev_render(studio->renderer, studio->image, recipe, &view, &studio->pixels) != RAWDEV_OK)
@@ -95,72 +86,6 @@ void bench_pipe(void) {
     rawdev_context_device(studio.context, &device);
     printf("24 MP on %s, %d compute units: %.1f ms\n", device.name, device.compute_units, ms);
     print_kernels(&studio);
-    close_studio(&studio);
-}
-
-static struct path write_cube(void) {
-    enum { SIDE = 33 };
-    const struct path path = scratch_path("look.cube");
-    FILE *file = fopen(path.text, "w");
-    if (!file)
-        die("cannot write %s", path.text);
-    fprintf(file, "LUT_3D_SIZE %d\n", SIDE);
-    for (int i = 0; i < SIDE * SIDE * SIDE; i++) {
-        const int r = i % SIDE, g = i / SIDE % SIDE, b = i / (SIDE * SIDE);
-        fprintf(file, "%f %f %f\n", sqrt(r / (SIDE - 1.0)), g / (SIDE - 1.0), (b + g) / (2 * SIDE - 2.0));
-    }
-    fclose(file);
-    return path;
-}
-
-/* Times the two recipes in turn, so that their ratio holds on a noisy machine. */
-static void print_addition(const struct studio *studio, const char *label, const char *const *settings) {
-    rawdev_recipe *recipe = recipe_with(same_work);
-    apply_settings(recipe, settings);
-    double base[RUNS + 1], changed[RUNS + 1];
-    for (int run = 0; run <= RUNS; run++) {
-        base[run] = render_ms(studio, studio->recipe, (rawdev_view){0});
-        changed[run] = render_ms(studio, recipe, (rawdev_view){0});
-    }
-    const double before = median(base + 1, RUNS), after = median(changed + 1, RUNS);
-    printf("  %8.1f ms %+6.0f%%  %s\n", after, 100 * (after / before - 1), label ? label : settings[0]);
-    rawdev_recipe_free(recipe);
-}
-
-void bench_modules(void) {
-    static const char *const settings[] = {"highlights.mode=reconstruct",
-                                           "highlights.mode=lch",
-                                           "demosaic.method=fast",
-                                           "demosaic.method=best",
-                                           "hotpixels=on",
-                                           "denoise=on",
-                                           "orientation.mode=6",
-                                           "clipping.crop=0.25 0.25 0.75 0.75",
-                                           "clipping.angle=3",
-                                           "resize.width=2048",
-                                           "macc.saturation=1 1.1 1.2 1.3 1.2 1.1 1 1 1 0.9 0.8 0.9 1 1 1 1",
-                                           "bilateral.sigma_s=2",
-                                           "bilateral.sigma_s=32",
-                                           "retinex=on",
-                                           "retinex.scales=15 80 250",
-                                           "colorcorrection.saturation=1.2",
-                                           "sobel=on"};
-    struct studio studio = open_studio(mirrored_raw(WIDTH, HEIGHT).text, 0);
-    printf("24 MP\n");
-    for (int i = 0; i < RD_COUNT(settings); i++)
-        print_addition(&studio, NULL, SETTINGS(settings[i]));
-    char cube[sizeof(struct path) + 16];
-    snprintf(cube, sizeof cube, "lut3d.file=%s", write_cube().text);
-    print_addition(&studio, "lut3d, 33 points a side", SETTINGS(cube));
-    print_addition(&studio, "standard as it comes",
-                   SETTINGS("exposure.ev=0", "highlights.mode=reconstruct", "tonecurve=off"));
-    close_studio(&studio);
-    if (!sample_file("raws/nikon_d5000.dng").text[0])
-        return;
-    studio = open_studio(camera_raw().text, 0);
-    printf("nikon_d5000.dng\n");
-    print_addition(&studio, NULL, SETTINGS("cameralook=on"));
-    print_addition(&studio, NULL, SETTINGS("lens=on"));
     close_studio(&studio);
 }
 
