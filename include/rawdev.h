@@ -365,6 +365,10 @@ RAWDEV_API rawdev_status rawdev_renderer_set_progress(rawdev_renderer *renderer,
  * from any thread and from a signal handler. */
 RAWDEV_API rawdev_status rawdev_renderer_cancel(rawdev_renderer *renderer);
 
+/* Replaces the automatic values that are worth carrying to other files, such as cameralook.fit, by what they come to
+ * for this image, whose pixels stay the same. One that cannot be worked out stays "auto", with a warning. Modules that
+ * are off are left alone, and a call that fails changes no setting. Needs no device. */
+RAWDEV_API rawdev_status rawdev_resolve(rawdev_renderer *renderer, const rawdev_image *image, rawdev_recipe *recipe);
 /* The size of what `view` would give. Needs no device. */
 RAWDEV_API rawdev_status rawdev_measure(rawdev_renderer *renderer, const rawdev_image *image,
                                         const rawdev_recipe *recipe, const rawdev_view *view, int *width, int *height);

@@ -12,7 +12,7 @@ const char *const rd_builtin_profile_names[] = {"srgb",     "adobergb",    "disp
 
 static const struct rd_primaries adobe = {{0.64, 0.33}, {0.21, 0.71}, {0.15, 0.06}, {0.3127, 0.3290}};
 static const struct rd_primaries p3 = {{0.68, 0.32}, {0.265, 0.69}, {0.15, 0.06}, {0.3127, 0.3290}};
-static const struct rd_primaries rec2020 = {{0.708, 0.292}, {0.17, 0.797}, {0.131, 0.046}, {0.3127, 0.3290}};
+const struct rd_primaries rd_rec2020_primaries = {{0.708, 0.292}, {0.17, 0.797}, {0.131, 0.046}, {0.3127, 0.3290}};
 static const struct rd_primaries prophoto = {{0.7347, 0.2653}, {0.1596, 0.8404}, {0.0366, 0.0001}, {0.3457, 0.3585}};
 
 static const struct definition {
@@ -23,10 +23,10 @@ static const struct definition {
     {"sRGB", &rd_srgb_primaries, {2.4, 1 / 1.055, 1 / 12.92, 0.04045}},
     {"Compatible with Adobe RGB (1998)", &adobe, {563.0 / 256, 1, 0, 0}},
     {"Display P3", &p3, {2.4, 1 / 1.055, 1 / 12.92, 0.04045}},
-    {"Rec. 2020", &rec2020, {1 / 0.45, 1 / 1.0992968, 1 / 4.5, 0.0812429}},
+    {"Rec. 2020", &rd_rec2020_primaries, {1 / 0.45, 1 / 1.0992968, 1 / 4.5, 0.0812429}},
     {"ProPhoto RGB", &prophoto, {1.8, 1, 0, 0}},
     {"Linear sRGB", &rd_srgb_primaries, {1, 1, 0, 0}},
-    {"Linear Rec. 2020", &rec2020, {1, 1, 0, 0}},
+    {"Linear Rec. 2020", &rd_rec2020_primaries, {1, 1, 0, 0}},
 };
 _Static_assert(RD_COUNT(definitions) + 1 == RD_COUNT(rd_builtin_profile_names), "one definition for each name");
 

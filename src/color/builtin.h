@@ -6,6 +6,9 @@
 
 /* Ends with NULL. */
 extern const char *const rd_builtin_profile_names[];
+enum { RD_PROFILE_SRGB, RD_PROFILE_ADOBE_RGB };
+
+extern const struct rd_primaries rd_rec2020_primaries;
 
 /* Encoded to linear, as in ICC: pow(a v + 1 - a, gamma) from v = d on, and c v below. d is 0 for a pure gamma. */
 struct rd_power_curve {

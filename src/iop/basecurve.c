@@ -1,5 +1,6 @@
 #include "kernels/basecurve.cl"
 #include "color/curve.h"
+#include "iop/cameralook.h"
 
 enum { POINTS };
 
@@ -9,7 +10,9 @@ static const struct rd_param params[] = {
 };
 
 static rawdev_status plan(struct rd_builder *builder, const struct rd_value *values) {
-    if (rd_curve_is_identity(&values[POINTS]))
+    bool replaced;
+    RD_TRY(rd_cameralook_applies(builder, &replaced));
+    if (replaced || rd_curve_is_identity(&values[POINTS]))
         return RAWDEV_OK;
     struct basecurve_uniforms uniforms;
     RD_TRY(rd_add_curve(builder, &values[POINTS], 1, &uniforms.curve));

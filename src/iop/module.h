@@ -8,6 +8,7 @@ enum rd_space { RD_SPACE_SENSOR, RD_SPACE_CAMERA, RD_SPACE_LAB, RD_SPACE_OUTPUT 
 
 struct rd_builder;
 struct rd_geometry;
+struct rd_source;
 
 struct rd_module {
     const char *name, *help;
@@ -20,6 +21,10 @@ struct rd_module {
     rawdev_status (*plan)(struct rd_builder *builder, const struct rd_value *values);
     /* A module that moves pixels says how, and needs no `plan` for that. This may be called more than once. */
     rawdev_status (*shape)(struct rd_builder *builder, const struct rd_value *values, struct rd_geometry *geometry);
+    /* Optional, for rawdev_resolve. For each automatic value that is worth carrying to other files, writes what it
+     * comes to for this source into `settings`, which are empty and in the order of `params`. */
+    rawdev_status (*resolve)(const struct rd_source *source, const struct rd_value *values, struct rd_text *settings,
+                             struct rd_warnings *warnings, struct rd_error *error);
 };
 
 #define RD_PARAMS(table) .params = (table), .param_count = RD_COUNT(table)

@@ -1,6 +1,7 @@
 #include "inspect.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "console.h"
 #include "escape.h"
@@ -56,9 +57,30 @@ static rawdev_status inspect_facts(struct inspection *it) {
     return RAWDEV_OK;
 }
 
+static rawdev_status report_outcome(struct inspection *it, rawdev_status status) {
+    if (status != RAWDEV_OK)
+        it->error = formatted("%s", rawdev_renderer_error(it->renderer));
+    for (int i = 0; status == RAWDEV_OK && rawdev_renderer_warning(it->renderer, i); i++)
+        say_about(LEVEL_WARNING, it->input->path, rawdev_renderer_warning(it->renderer, i));
+    return status;
+}
+
+static bool needs_fit(rawdev_recipe *recipe) {
+    const char *enabled, *fit;
+    return rawdev_recipe_get(recipe, "cameralook.enabled", &enabled) == RAWDEV_OK && strcmp(enabled, "true") == 0 &&
+           rawdev_recipe_get(recipe, "cameralook.fit", &fit) == RAWDEV_OK && strcmp(fit, "auto") == 0;
+}
+
 static rawdev_status inspect_recipe(struct inspection *it) {
+    rawdev_status status = RAWDEV_OK;
+    if (it->input && needs_fit(it->recipe)) {
+        status = open_input(it->input, &it->opened, &it->error);
+        if (status == RAWDEV_OK)
+            status = report_outcome(it, rawdev_resolve(it->renderer, it->opened.image, it->recipe));
+    }
     const char *text;
-    const rawdev_status status = rawdev_recipe_save_text(it->recipe, RAWDEV_RECIPE_EFFECTIVE, &text);
+    if (status == RAWDEV_OK)
+        status = rawdev_recipe_save_text(it->recipe, RAWDEV_RECIPE_EFFECTIVE, &text);
     if (status == RAWDEV_OK)
         print_text(it, "recipe", text);
     return status;
@@ -71,14 +93,9 @@ static rawdev_status inspect_plan(struct inspection *it) {
     const char *text;
     status =
         rawdev_explain(it->renderer, it->opened.image, it->recipe, &it->options->view, &it->options->export, &text);
-    if (status != RAWDEV_OK) {
-        it->error = formatted("%s", rawdev_renderer_error(it->renderer));
-        return status;
-    }
-    for (int i = 0; rawdev_renderer_warning(it->renderer, i); i++)
-        say_about(LEVEL_WARNING, it->input->path, rawdev_renderer_warning(it->renderer, i));
-    print_text(it, "plan", text);
-    return RAWDEV_OK;
+    if (report_outcome(it, status) == RAWDEV_OK)
+        print_text(it, "plan", text);
+    return status;
 }
 
 static rawdev_status inspect(const struct layers *layers, const struct input *input, bool headed,
