@@ -65,9 +65,11 @@ static rawdev_status report_outcome(struct inspection *it, rawdev_status status)
     return status;
 }
 
+/* Any other recipe prints without the time that decoding takes. */
 static bool needs_fit(rawdev_recipe *recipe) {
-    const char *enabled, *fit;
-    return rawdev_recipe_get(recipe, "cameralook.enabled", &enabled) == RAWDEV_OK && strcmp(enabled, "true") == 0 &&
+    int enabled;
+    const char *fit;
+    return rawdev_recipe_get_enabled(recipe, "cameralook", &enabled) == RAWDEV_OK && enabled &&
            rawdev_recipe_get(recipe, "cameralook.fit", &fit) == RAWDEV_OK && strcmp(fit, "auto") == 0;
 }
 
