@@ -6,18 +6,28 @@
  *   recipe    the settings of every module
  *   renderer  runs a recipe on an image; holds one thread's working memory
  *
- * Ownership. Each `_new` has a `_free`, which accepts NULL. A context outlives its renderers. Strings and structs
- * passed in are not kept after the call unless a function says so. A returned string belongs to its object and lasts
- * until the next call that changes that object.
+ * Ownership. Each `_new` has a `_free`, which accepts NULL. A context outlives its renderers; images and recipes belong
+ * to no context. Strings and structs passed in are not kept after the call unless a function says so. A returned string
+ * belongs to its object and lasts until the next call that takes that object without `const`.
  *
- * Threads. A context may be used from many threads at once. So may a decoded image, or a recipe, through `const`
- * pointers. Everything else is for one thread at a time, except rawdev_renderer_cancel.
+ * Threads. A context may be used from many threads at once. So may any other object, while all of them use it through
+ * `const` pointers. Otherwise an object is for one thread at a time, except in rawdev_renderer_cancel. A callback must
+ * return, and may make no call on its own context or renderer but rawdev_renderer_cancel.
  *
- * Errors. A function that fails returns a status, leaves a message on the object that is its first argument, and leaves
- * that object usable. The library never prints, exits or aborts, and neither reads nor changes the locale.
+ * Fork. OpenCL does not survive it. Fork before the first call that lists, starts or renders on a device, or exec. In
+ * a child forked later, those calls fail with RAWDEV_ERROR_NO_DEVICE.
  *
- * Compatibility. A struct starts with its size: set it up with RAWDEV_INIT. Zero is every field's default. Later
- * releases add fields at the end and values to enums, and change nothing that is here. */
+ * Errors. A function that fails returns a status and leaves its objects usable. If its first argument is an object that
+ * is not `const`, that has the message. A pointer may be NULL only where that is said. The library never prints, exits
+ * or aborts, and neither reads nor changes the locale.
+ *
+ * Recovery. When a GPU fails or runs out of memory, the render goes on in smaller strips. If that fails too, a context
+ * whose device is "auto" moves to the CPU and stays there. Either way the render succeeds, with a warning.
+ *
+ * Compatibility. A struct starts with its size: set it up with RAWDEV_INIT, also one that is only filled in. Zero is
+ * every field's default. Later releases add functions, values to enums, and fields at a struct's end or in place of
+ * `reserved`; they change nothing that is here. An older library refuses a struct that sets a field it does not know,
+ * and fills in such fields as zero. */
 #ifndef RAWDEV_H
 #define RAWDEV_H
 
@@ -86,6 +96,7 @@ typedef struct rawdev_device_info {
     uint64_t memory_bytes;
 } rawdev_device_info;
 
+/* Devices are numbered from 0. */
 RAWDEV_API int rawdev_device_count(void);
 RAWDEV_API rawdev_status rawdev_device_describe(int index, rawdev_device_info *info);
 
@@ -98,7 +109,7 @@ typedef struct rawdev_context_options {
     const char *device; /* "auto" (the default), "cpu", "gpu", or an index in decimal */
     size_t max_memory;  /* bytes for one render's buffers; 0 suits the device */
     size_t cache_bytes; /* budget of the stage cache, which rawdev_render keeps between calls; 0 is no cache */
-    rawdev_log_fn log;
+    rawdev_log_fn log;  /* may be NULL; kept, with `log_user`, until the context is freed */
     void *log_user;
 } rawdev_context_options;
 
@@ -108,12 +119,11 @@ RAWDEV_API rawdev_status rawdev_context_new(const rawdev_context_options *option
  * thread, hides the wait behind decoding. */
 RAWDEV_API rawdev_status rawdev_context_start(rawdev_context *context);
 /* Loads every module's kernels, which otherwise happens when a recipe first switches the module on. The first time on
- * a machine this takes a while, so an interactive program calls it on another thread. Renders go on meanwhile. A
- * failure's cause goes to the log. */
+ * a machine this takes a while, so an interactive program calls it on another thread. Renders go on meanwhile. */
 RAWDEV_API rawdev_status rawdev_context_compile(rawdev_context *context);
 /* The device in use. Starts the context. */
 RAWDEV_API rawdev_status rawdev_context_device(rawdev_context *context, rawdev_device_info *info);
-/* Why the context could not start, or "". */
+/* Why the context could not start or compile, or "". The text lasts as long as the context. */
 RAWDEV_API const char *rawdev_context_error(const rawdev_context *context);
 RAWDEV_API void rawdev_context_free(rawdev_context *context);
 
@@ -143,7 +153,8 @@ typedef struct rawdev_mosaic {
     size_t length; /* of `samples`, in bytes */
     size_t stride; /* bytes from row to row; 0 is no padding */
     int width, height;
-    int is_float; /* 32-bit floats, else 16-bit unsigned integers */
+    int is_float;    /* 32-bit floats, else 16-bit unsigned integers */
+    int orientation; /* 1..8, as in EXIF; 0 is 1 */
     /* The rows of the repeat, as "RG/GB", at most 16 x 16; a square one may be written as "RGGB". NULL or "" is
      * monochrome. There are three or four colours, numbered in the order of the letters RGBCMYEW. */
     const char *pattern;
@@ -151,7 +162,6 @@ typedef struct rawdev_mosaic {
     double white;               /* in counts; 0 is 65535, or 1 for floats */
     double xyz_to_camera[4][3]; /* a row per colour, for daylight, as a DNG's ColorMatrix; all 0 is linear sRGB */
     double as_shot_gains[4];    /* the white balance, per colour; all 0 is daylight */
-    int orientation;            /* 1..8, as in EXIF; 0 is 1 */
 } rawdev_mosaic;
 
 typedef enum rawdev_preview_format {
@@ -212,12 +222,12 @@ typedef struct rawdev_param_info {
     size_t size;
     const char *name, *help, *unit;
     rawdev_param_type type;
+    int optional;               /* also takes "auto" */
     const char *default_value;  /* as text */
+    const char *const *choices; /* ends with NULL; or NULL */
     double min, max;            /* of each number */
     double soft_min, soft_max;  /* the part of that range worth a slider */
     int min_count, max_count;   /* numbers in a list, points in a curve */
-    const char *const *choices; /* ends with NULL; or NULL */
-    int optional;               /* also takes "auto" */
 } rawdev_param_info;
 
 /* Modules are numbered in the pipe's order. The numbers may change between releases; names do not. The strings are
@@ -277,18 +287,23 @@ RAWDEV_API void rawdev_recipe_free(rawdev_recipe *recipe);
 
 /* ---- Rendering ---- */
 
-/* What to render. NULL is the whole picture. */
+/* What to render. NULL is the whole picture. A rectangle has the same pixels as that part of the whole. */
 typedef struct rawdev_view {
     size_t size;
-    double scale;            /* output pixels per pixel of the recipe's picture; 0 is 1 */
+    double scale;            /* output pixels per pixel of the recipe's picture, up to 16; 0 is 1 */
     int x, y, width, height; /* a rectangle of the scaled picture; all 0 is the whole of it */
+    /* The bytes of an RGB ICC profile, such as a monitor's, to use in place of colorout.profile; or NULL. Modules after
+     * colorout still work in the recipe's profile, and their result is converted. */
+    const void *icc_profile;
+    size_t icc_length;
     /* For diagnosis: */
-    const char *stop_after; /* a module whose buffer is the result, unconverted */
     int no_fuse;            /* one kernel launch per module */
     int tile;               /* tiles of about this many pixels a side */
     int time_kernels;       /* collect figures for rawdev_renderer_kernel_time */
+    const char *stop_after; /* a module whose buffer is the result, unconverted */
 } rawdev_view;
 
+/* Integers are clipped to 0..1 and rounded. Floats are not clipped; halves stop at 65504. */
 typedef enum rawdev_depth {
     RAWDEV_DEPTH_DEFAULT = 0, /* 16 bits; 8 for JPEG; float for `stop_after` */
     RAWDEV_DEPTH_8 = 1,
@@ -300,7 +315,8 @@ typedef enum rawdev_depth {
 /* Alpha is opaque. A mosaic, under `stop_after`, is repeated in R, G and B. */
 typedef enum rawdev_layout { RAWDEV_LAYOUT_RGB = 0, RAWDEV_LAYOUT_RGBA = 1, RAWDEV_LAYOUT_BGRA = 2 } rawdev_layout;
 
-/* The caller's memory: interleaved samples in the host's byte order. */
+/* The caller's memory: interleaved samples in the host's byte order, top row first. `data` and `stride` are multiples
+ * of a sample's size. A render does not change the bytes between rows. */
 typedef struct rawdev_pixels {
     size_t size;
     void *data;
@@ -308,7 +324,8 @@ typedef struct rawdev_pixels {
     size_t stride; /* bytes from row to row; 0 is no padding */
     rawdev_depth depth;
     rawdev_layout layout;
-    int dither; /* ordered, for 8 bits; depends on the position in the picture alone */
+    int dither;   /* ordered, for 8 bits; depends on the position in the picture alone */
+    int reserved; /* 0 */
 } rawdev_pixels;
 
 typedef enum rawdev_format { RAWDEV_FORMAT_TIFF = 0, RAWDEV_FORMAT_JPEG = 1, RAWDEV_FORMAT_PNG = 2 } rawdev_format;
@@ -332,22 +349,24 @@ typedef struct rawdev_export_options {
     rawdev_metadata metadata;
     int dither;
     int overwrite; /* replace an existing file */
+    int reserved;  /* 0 */
 } rawdev_export_options;
 
-/* Takes the next bytes of a file. Returns 0, or anything else to fail the export. */
+/* Takes the next bytes of a file, on the thread that exports. Returns 0, or anything else to fail the export. */
 typedef int (*rawdev_write_fn)(void *user, const void *bytes, size_t length);
 /* Called on the rendering thread after each strip, with 0..1. */
 typedef void (*rawdev_progress_fn)(void *user, double done);
 
-/* About a renderer's latest render or export. */
+/* About the latest call that gave a renderer an image. */
 typedef struct rawdev_report {
     size_t size;
     int width, height;
-    double pipe_ms;  /* planning and the device's work, without start-up and compiling */
-    double write_ms; /* encoding and writing, which overlap the pipe */
-    size_t buffer_bytes;
     int warning_count;
-    int kernel_count; /* with `time_kernels` */
+    int kernel_count;    /* with `time_kernels` */
+    double pipe_ms;      /* planning and the device's work, without start-up and compiling */
+    double write_ms;     /* encoding and writing, which overlap the pipe */
+    size_t buffer_bytes; /* what counts against `max_memory` */
+    const char *device;  /* the name of the one that finished the work, or ""; lasts as long as the context */
 } rawdev_report;
 
 typedef struct rawdev_kernel_time {
@@ -359,19 +378,19 @@ typedef struct rawdev_kernel_time {
 } rawdev_kernel_time;
 
 RAWDEV_API rawdev_status rawdev_renderer_new(rawdev_context *context, rawdev_renderer **renderer);
+/* Keeps `progress` and `user`. NULL is no callback. */
 RAWDEV_API rawdev_status rawdev_renderer_set_progress(rawdev_renderer *renderer, rawdev_progress_fn progress,
                                                       void *user);
 /* Ends the render in progress within one strip, or the next one if none is running, with RAWDEV_ERROR_CANCELLED. Safe
  * from any thread and from a signal handler. */
 RAWDEV_API rawdev_status rawdev_renderer_cancel(rawdev_renderer *renderer);
+/* Forgets a cancellation that came too late for the render it was meant for. */
+RAWDEV_API rawdev_status rawdev_renderer_clear_cancel(rawdev_renderer *renderer);
 
-/* Replaces the automatic values that are worth carrying to other files, such as cameralook.fit, by what they come to
- * for this image, whose pixels stay the same. One that cannot be worked out stays "auto", with a warning. Modules that
- * are off are left alone, and a call that fails changes no setting. Needs no device. */
-RAWDEV_API rawdev_status rawdev_resolve(rawdev_renderer *renderer, const rawdev_image *image, rawdev_recipe *recipe);
-/* The size of what `view` would give. Needs no device. */
+/* Every function that takes a view needs a decoded image. This one gives the size of the result, without a device. */
 RAWDEV_API rawdev_status rawdev_measure(rawdev_renderer *renderer, const rawdev_image *image,
                                         const rawdev_recipe *recipe, const rawdev_view *view, int *width, int *height);
+/* After a failure, some of the pixels may have been written. */
 RAWDEV_API rawdev_status rawdev_render(rawdev_renderer *renderer, const rawdev_image *image,
                                        const rawdev_recipe *recipe, const rawdev_view *view,
                                        const rawdev_pixels *pixels);
@@ -382,6 +401,10 @@ RAWDEV_API rawdev_status rawdev_export_file(rawdev_renderer *renderer, const raw
 RAWDEV_API rawdev_status rawdev_export_stream(rawdev_renderer *renderer, const rawdev_image *image,
                                               const rawdev_recipe *recipe, const rawdev_view *view,
                                               const rawdev_export_options *options, rawdev_write_fn write, void *user);
+/* Replaces the automatic values that are worth carrying to other files, such as cameralook.fit, by what they come to
+ * for this image, whose pixels stay the same. One that cannot be worked out stays "auto", with a warning. Modules that
+ * are off are left alone, and a call that fails changes no setting. Needs no device. */
+RAWDEV_API rawdev_status rawdev_resolve(rawdev_renderer *renderer, const rawdev_image *image, rawdev_recipe *recipe);
 /* The kernels, fusion, strips and memory of that export, as text for people. */
 RAWDEV_API rawdev_status rawdev_explain(rawdev_renderer *renderer, const rawdev_image *image,
                                         const rawdev_recipe *recipe, const rawdev_view *view,
@@ -390,10 +413,52 @@ RAWDEV_API rawdev_status rawdev_explain(rawdev_renderer *renderer, const rawdev_
 RAWDEV_API rawdev_status rawdev_renderer_report(const rawdev_renderer *renderer, rawdev_report *report);
 /* The latest render's warnings, its image's included; NULL past the last. */
 RAWDEV_API const char *rawdev_renderer_warning(const rawdev_renderer *renderer, int index);
+/* The ICC profile of the pixels that were last rendered or measured. NULL and 0 for a module's buffer that has none.
+ * The bytes last until the renderer is next given an image, or freed. */
+RAWDEV_API rawdev_status rawdev_renderer_icc_profile(const rawdev_renderer *renderer, const void **bytes,
+                                                     size_t *length);
 RAWDEV_API rawdev_status rawdev_renderer_kernel_time(const rawdev_renderer *renderer, int index,
                                                      rawdev_kernel_time *time);
 RAWDEV_API const char *rawdev_renderer_error(const rawdev_renderer *renderer);
 RAWDEV_API void rawdev_renderer_free(rawdev_renderer *renderer);
+
+/* ---- Points, spots and histograms. None of these needs a device. ---- */
+
+/* These two move `count` points, as x0 y0 x1 y1 ..., in place. One side is the scaled picture, counted from its corner
+ * as a view's rectangle is; the other is the sensor's exposed area, as stored. A pixel's centre is at its index plus
+ * 0.5. Points may lie beyond the edges, and one with no counterpart becomes NaN. */
+RAWDEV_API rawdev_status rawdev_map_to_sensor(rawdev_renderer *renderer, const rawdev_image *image,
+                                              const rawdev_recipe *recipe, const rawdev_view *view, double *points,
+                                              int count);
+RAWDEV_API rawdev_status rawdev_map_from_sensor(rawdev_renderer *renderer, const rawdev_image *image,
+                                                const rawdev_recipe *recipe, const rawdev_view *view, double *points,
+                                                int count);
+
+typedef struct rawdev_white_balance {
+    size_t size;
+    int gain_count;           /* 3 or 4 */
+    double gains[4];          /* for whitebalance.gains; the smallest is 1 */
+    double temperature, tint; /* the nearest that whitebalance.temperature and whitebalance.tint come */
+} rawdev_white_balance;
+
+/* The white balance that makes the rectangle of `spot` neutral, from the sensor's unclipped values there. A spot that
+ * is all clipped or black is RAWDEV_ERROR_ARGUMENT, and a monochrome image RAWDEV_ERROR_UNSUPPORTED. */
+RAWDEV_API rawdev_status rawdev_pick_white_balance(rawdev_renderer *renderer, const rawdev_image *image,
+                                                   const rawdev_recipe *recipe, const rawdev_view *spot,
+                                                   rawdev_white_balance *balance);
+
+/* How many pixels are at or beyond the ends of the range 0..1. */
+typedef struct rawdev_clip_counts {
+    size_t size;
+    uint64_t low[3], high[3];   /* in R, in G and in B */
+    uint64_t any_low, any_high; /* in at least one of them */
+} rawdev_clip_counts;
+
+/* Counts rendered pixels into `bin_count` (1..65536) equal bins over 0..1; the end bins also take what lies beyond.
+ * `bins` receives all of R's, then G's, then B's, whatever the layout. `clipped` may be NULL. Here
+ * RAWDEV_DEPTH_DEFAULT is always 16 bits. */
+RAWDEV_API rawdev_status rawdev_pixels_histogram(const rawdev_pixels *pixels, int width, int height, uint64_t *bins,
+                                                 int bin_count, rawdev_clip_counts *clipped);
 
 #ifdef __cplusplus
 }

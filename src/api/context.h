@@ -2,8 +2,16 @@
 #pragma once
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 #include "pipe/cache.h"
+
+/* A started device. It lasts as long as its context. */
+struct rd_engine {
+    struct rd_device *device;
+    struct rd_cache *cache; /* or NULL */
+    const char *warning;    /* why it stands in for a GPU; or NULL */
+};
 
 struct rawdev_context {
     char selector[8];
@@ -12,10 +20,17 @@ struct rawdev_context {
     struct rd_style style; /* zero, unless a test asks for another device's */
 
     pthread_mutex_t lock; /* for the rest */
-    struct rd_device *device;
-    struct rd_cache *cache; /* or NULL */
-    struct rd_error error;
+    struct rd_engine engine;
+    struct rd_engine retired; /* a GPU that failed, which other renderers may still hold */
+    char warning[sizeof((struct rd_warnings *)0)->text[0]];
+    /* The first of each status. None is overwritten, as other threads may be reading. */
+    struct rd_error failures[RAWDEV_ERROR_CANCELLED + 1];
+    _Atomic(const char *) message; /* one of theirs, or NULL */
 };
 
+/* Whether this process was forked after OpenCL had started. The driver's threads are gone, so any call may hang. */
+bool rd_driver_is_lost(void);
 /* Starts the context if need be. */
-rawdev_status rd_context_device(rawdev_context *context, struct rd_device **device, struct rd_error *error);
+rawdev_status rd_context_engine(rawdev_context *context, struct rd_engine *engine, struct rd_error *error);
+/* After `gpu` has failed: moves a context that chose its own device to the CPU, for good. False if it cannot. */
+bool rd_context_leave_gpu(rawdev_context *context, const struct rd_device *gpu, const struct rd_error *cause);

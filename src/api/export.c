@@ -8,9 +8,8 @@
 static rawdev_status prepare(rawdev_renderer *renderer, const rawdev_image *image, const rawdev_recipe *recipe,
                              const rawdev_export_options *given, rawdev_export_options *options) {
     struct rd_error *error = &renderer->error;
-    if (!rd_sized_in(options, sizeof *options, given))
-        return rd_fail(error, RAWDEV_ERROR_ARGUMENT,
-                       "the export options have a bad size: set them up with RAWDEV_INIT");
+    if (!rd_sized_in(options, sizeof *options, given) || options->reserved)
+        return rd_fail(error, RAWDEV_ERROR_ARGUMENT, "the struct of export options " RD_UNREADABLE);
     if (renderer->view.stop_after) {
         if (options->format != RAWDEV_FORMAT_TIFF || (options->depth && options->depth != RAWDEV_DEPTH_FLOAT))
             return rd_fail(error, RAWDEV_ERROR_ARGUMENT,

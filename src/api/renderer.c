@@ -14,6 +14,7 @@ rawdev_status rawdev_renderer_new(rawdev_context *context, rawdev_renderer **ren
     if (!*renderer)
         return RAWDEV_ERROR_MEMORY;
     (*renderer)->context = context;
+    (*renderer)->report.device = "";
     return RAWDEV_OK;
 }
 
@@ -29,6 +30,13 @@ rawdev_status rawdev_renderer_cancel(rawdev_renderer *renderer) {
     if (!renderer)
         return RAWDEV_ERROR_ARGUMENT;
     renderer->cancelled = true;
+    return RAWDEV_OK;
+}
+
+rawdev_status rawdev_renderer_clear_cancel(rawdev_renderer *renderer) {
+    if (!renderer)
+        return RAWDEV_ERROR_ARGUMENT;
+    renderer->cancelled = false;
     return RAWDEV_OK;
 }
 
@@ -58,6 +66,14 @@ const char *rawdev_renderer_warning(const rawdev_renderer *renderer, int index) 
     return renderer && index >= 0 && index < renderer->warnings.count ? renderer->warnings.text[index] : NULL;
 }
 
+rawdev_status rawdev_renderer_icc_profile(const rawdev_renderer *renderer, const void **bytes, size_t *length) {
+    if (!renderer || !renderer->plan || !bytes || !length)
+        return RAWDEV_ERROR_ARGUMENT;
+    *bytes = renderer->plan->stage.icc;
+    *length = renderer->plan->stage.icc_length;
+    return RAWDEV_OK;
+}
+
 rawdev_status rawdev_renderer_kernel_time(const rawdev_renderer *renderer, int index, rawdev_kernel_time *time) {
     const int node = renderer && index >= 0 ? timed_node(renderer, index) : -1;
     if (node < 0)
@@ -77,7 +93,8 @@ const char *rawdev_renderer_error(const rawdev_renderer *renderer) {
 void rawdev_renderer_free(rawdev_renderer *renderer) {
     if (!renderer)
         return;
-    rd_executor_free(renderer->executor);
+    if (!rd_driver_is_lost())
+        rd_executor_free(renderer->executor);
     rd_plan_free(renderer->plan);
     rd_text_free(&renderer->explanation);
     free(renderer);

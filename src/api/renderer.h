@@ -6,6 +6,7 @@
 
 struct rawdev_renderer {
     rawdev_context *context;
+    struct rd_engine engine; /* the one that the executor works on */
     struct rd_executor *executor;
     rawdev_progress_fn progress;
     void *progress_user;
@@ -28,7 +29,7 @@ rawdev_status rd_renderer_begin(rawdev_renderer *renderer, const rawdev_image *i
                                 const rawdev_view *view);
 rawdev_status rd_renderer_plan(rawdev_renderer *renderer, const rawdev_image *image, const rawdev_recipe *recipe,
                                struct rd_pixel_format format);
-/* Starts the context, and fits the plan to its device. With `cached`, rd_cache_end follows if there is a cache_use. */
+/* Starts the context, and fits the plan to its device. With `cached`, rd_renderer_run must follow a success. */
 rawdev_status rd_renderer_schedule(rawdev_renderer *renderer, bool cached);
-/* Runs the scheduled plan. `delivery` says only where the pixels go. */
+/* Runs the scheduled plan, and recovers from a GPU's failure. `delivery` says only where the pixels go. */
 rawdev_status rd_renderer_run(rawdev_renderer *renderer, struct rd_delivery delivery);

@@ -4,6 +4,9 @@
 #include <stdbool.h>
 #include <string.h>
 
+/* Ends a message about a struct that rd_sized_in refused. */
+#define RD_UNREADABLE "was not set up with RAWDEV_INIT, or sets a field that this release of rawdev does not have"
+
 static inline size_t rd_size_field(const void *sized) {
     size_t size;
     memcpy(&size, sized, sizeof size);
@@ -11,7 +14,7 @@ static inline size_t rd_size_field(const void *sized) {
 }
 
 static inline bool rd_size_plausible(size_t size) {
-    return size > sizeof size && size <= 4096;
+    return size > sizeof size && size <= 4096 && size % sizeof size == 0;
 }
 
 /* Reads the caller's struct; NULL and missing fields are zero. False for a bad size, or for a field from a later

@@ -123,9 +123,8 @@ static rawdev_status convert_file(const char *path, struct rd_icc_use use, struc
     return status;
 }
 
-rawdev_status rd_icc_load(const char *path, struct rd_icc_use use, struct rd_icc *icc, struct rd_error *error) {
-    *icc = (struct rd_icc){0};
-    RD_TRY(rd_read_file(path, "profile", RD_MAX_PROFILE_MIB, &icc->file, error));
+static rawdev_status recall_or_convert(const char *path, struct rd_icc_use use, struct rd_icc *icc,
+                                       struct rd_error *error) {
     struct rd_text key = {0};
     rd_text_printf(&key, "profile %d %d %d:", use.is_output, use.intent, use.black_point);
     rd_text_append(&key, icc->file.bytes, icc->file.length);
@@ -138,6 +137,26 @@ rawdev_status rd_icc_load(const char *path, struct rd_icc_use use, struct rd_icc
     rd_text_free(&key);
     icc->conversion = (const void *)icc->storage.bytes;
     return status;
+}
+
+rawdev_status rd_icc_load(const char *path, struct rd_icc_use use, struct rd_icc *icc, struct rd_error *error) {
+    *icc = (struct rd_icc){0};
+    RD_TRY(rd_read_file(path, "profile", RD_MAX_PROFILE_MIB, &icc->file, error));
+    return recall_or_convert(path, use, icc, error);
+}
+
+rawdev_status rd_icc_load_for(const struct rd_builder *builder, const char *path, struct rd_icc_use use,
+                              struct rd_icc *icc) {
+    if (!builder->profile)
+        return rd_icc_load(path, use, icc, builder->error);
+    *icc = (struct rd_icc){0};
+    if (builder->profile_length > (size_t)RD_MAX_PROFILE_MIB << 20)
+        return rd_fail(builder->error, RAWDEV_ERROR_LIMIT, "the view's profile is larger than %d MiB",
+                       RD_MAX_PROFILE_MIB);
+    rd_text_append(&icc->file, builder->profile, builder->profile_length);
+    return icc->file.failed
+               ? rd_fail_memory(builder->error)
+               : recall_or_convert(use.is_output ? "view.icc_profile" : "colorout.profile", use, icc, builder->error);
 }
 
 void rd_icc_free(struct rd_icc *icc) {

@@ -33,6 +33,9 @@ struct rd_icc {
 
 /* Refuses what is not an RGB profile that can be used this way. Call rd_icc_free whatever the outcome. */
 rawdev_status rd_icc_load(const char *path, struct rd_icc_use use, struct rd_icc *icc, struct rd_error *error);
+/* The same, but the builder's own profile comes before `path`. */
+rawdev_status rd_icc_load_for(const struct rd_builder *builder, const char *path, struct rd_icc_use use,
+                              struct rd_icc *icc);
 void rd_icc_free(struct rd_icc *icc);
 
 /* Adds what icc_apply reads to the plan. */

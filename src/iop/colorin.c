@@ -24,7 +24,7 @@ static void set_matrix(struct colorin_uniforms *uniforms, struct rd_matrix to_xy
 static rawdev_status use_file(struct rd_builder *builder, const char *path, struct colorin_uniforms *uniforms) {
     struct rd_icc icc;
     const rawdev_status status =
-        rd_icc_load(path, (struct rd_icc_use){.intent = RD_RELATIVE_INTENT}, &icc, builder->error);
+        rd_icc_load_for(builder, path, (struct rd_icc_use){.intent = RD_RELATIVE_INTENT}, &icc);
     if (status == RAWDEV_OK) {
         const struct rd_icc_conversion *conversion = icc.conversion;
         set_matrix(uniforms, conversion->matrix, conversion->offset);
@@ -39,9 +39,9 @@ static rawdev_status use_file(struct rd_builder *builder, const char *path, stru
 }
 
 static rawdev_status plan(struct rd_builder *builder, const struct rd_value *values) {
-    struct colorin_uniforms uniforms = {.blue_mapping = values[BLUE_MAPPING].number != 0 ? BLUE_MAPPING_AFTER_STEPS
-                                                                                         : BLUE_MAPPING_OFF};
-    if (values[PROFILE].choice < 0)
+    const bool maps_blue = values[BLUE_MAPPING].number != 0 && !builder->profile;
+    struct colorin_uniforms uniforms = {.blue_mapping = maps_blue ? BLUE_MAPPING_AFTER_STEPS : BLUE_MAPPING_OFF};
+    if (values[PROFILE].choice < 0 || builder->profile)
         RD_TRY(use_file(builder, values[PROFILE].text, &uniforms));
     else if (builder->stage.is_srgb || builder->source->colors != 3)
         set_matrix(&uniforms, rd_rgb_to_xyz_d50(&rd_srgb_primaries), (struct rd_vector){0});

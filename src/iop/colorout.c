@@ -64,7 +64,7 @@ static rawdev_status use_file(struct rd_builder *builder, const struct rd_value 
     static const int icc_intents[] = {RD_RELATIVE_INTENT, 0, 2, 3};
     const struct rd_icc_use use = {true, icc_intents[values[INTENT].choice], values[BLACK_POINT].number != 0};
     struct rd_icc icc;
-    const rawdev_status status = rd_icc_load(values[PROFILE].text, use, &icc, builder->error);
+    const rawdev_status status = rd_icc_load_for(builder, values[PROFILE].text, use, &icc);
     if (status == RAWDEV_OK) {
         set_matrix(uniforms, icc.conversion->matrix, icc.conversion->offset);
         uniforms->steps = rd_add_icc_steps(builder, icc.conversion);
@@ -76,7 +76,7 @@ static rawdev_status use_file(struct rd_builder *builder, const struct rd_value 
 
 static rawdev_status plan(struct rd_builder *builder, const struct rd_value *values) {
     struct colorout_uniforms uniforms = {0};
-    const int builtin = values[PROFILE].choice;
+    const int builtin = builder->profile ? -1 : values[PROFILE].choice;
     RD_TRY(builtin >= 0 ? use_builtin(builder, builtin, &uniforms) : use_file(builder, values, &uniforms));
     rd_add_point(builder, &uniforms, sizeof uniforms);
     return RAWDEV_OK;

@@ -35,6 +35,8 @@ struct rd_builder {
     double view_scale; /* 0 is 1 */
     struct rd_stage stage;
     struct rd_geometry geometry;
+    const void *profile; /* if not NULL: ICC bytes for the module being planned, in place of its own profile */
+    size_t profile_length;
     struct rd_error *error;
     struct rd_warnings *warnings;
     struct rd_draft *draft; /* the builder's own */

@@ -66,6 +66,12 @@ size_t rd_cache_bytes(struct rd_cache *cache) {
     return bytes;
 }
 
+void rd_cache_clear(struct rd_cache *cache) {
+    pthread_mutex_lock(&cache->lock);
+    shrink_to(cache, 0);
+    pthread_mutex_unlock(&cache->lock);
+}
+
 void rd_cache_free(struct rd_cache *cache) {
     if (!cache)
         return;

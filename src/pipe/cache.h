@@ -32,6 +32,8 @@ struct rd_cache_use {
 /* NULL when out of memory. */
 struct rd_cache *rd_cache_new(struct rd_device *device, size_t budget);
 size_t rd_cache_bytes(struct rd_cache *cache);
+/* Drops every entry that is not in use. */
+void rd_cache_clear(struct rd_cache *cache);
 void rd_cache_free(struct rd_cache *cache);
 
 void rd_cache_begin(struct rd_cache *cache, const struct rd_plan *plan, struct rd_cache_use *use);

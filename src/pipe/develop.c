@@ -35,6 +35,24 @@ static rawdev_status add_modules(struct rd_builder *builder, int last) {
     return RAWDEV_OK;
 }
 
+static rawdev_status add_with_profile(struct rd_builder *builder, int module, const void *profile, size_t length) {
+    builder->profile = profile;
+    builder->profile_length = length;
+    return rd_builder_add_module(builder, module);
+}
+
+/* What follows colorout is made for the recipe's profile, so its result goes through Lab once more. */
+static rawdev_status add_modules_for_profile(struct rd_builder *builder, const void *profile, size_t length) {
+    const int colorout = rd_module_index("colorout");
+    int last = rd_module_count() - 1;
+    while (last > colorout && !takes_part(builder, last))
+        last--;
+    RD_TRY(add_modules(builder, last > colorout ? last : colorout - 1));
+    if (last > colorout)
+        RD_TRY(add_with_profile(builder, rd_module_index("colorin"), builder->stage.icc, builder->stage.icc_length));
+    return add_with_profile(builder, colorout, profile, length);
+}
+
 rawdev_status rd_plan_recipe(const struct rd_source *source, const rawdev_recipe *recipe, const rawdev_view *view,
                              struct rd_pixel_format format, struct rd_plan **plan, struct rd_warnings *warnings,
                              struct rd_error *error) {
@@ -44,7 +62,9 @@ rawdev_status rd_plan_recipe(const struct rd_source *source, const rawdev_recipe
     struct rd_builder builder = {
         .source = source, .recipe = recipe, .error = error, .warnings = warnings, .view_scale = view->scale};
     RD_TRY(rd_builder_begin(&builder, !view->no_fuse));
-    const rawdev_status status = add_modules(&builder, last);
+    const rawdev_status status = view->icc_profile
+                                     ? add_modules_for_profile(&builder, view->icc_profile, view->icc_length)
+                                     : add_modules(&builder, last);
     if (status != RAWDEV_OK) {
         rd_builder_discard(&builder);
         return status;

@@ -36,7 +36,7 @@ static double render_both(struct studio studio, rawdev_view view, const char *pa
     assert_pictures_equal(cached, cold, "cached against cold");
     picture_free(cold);
     picture_free(cached);
-    assert_true(rd_cache_bytes(studio.context->cache) <= studio.context->cache_bytes);
+    assert_true(rd_cache_bytes(studio.context->engine.cache) <= studio.context->cache_bytes);
     double bytes = 0;
     rawdev_kernel_time time = RAWDEV_INIT(rawdev_kernel_time);
     for (int i = 0; rawdev_renderer_kernel_time(studio.renderer, i, &time) == RAWDEV_OK; i++)

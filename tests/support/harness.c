@@ -106,11 +106,11 @@ static rawdev_status execute_trial(const struct trial *trial, const struct rd_pl
                                    struct rd_error *error) {
     static struct rd_schedule schedule;
     struct bench *bench = bench_for(trial->style);
-    struct rd_device *device;
-    RD_TRY(rd_context_device(bench->context, &device, error));
+    struct rd_engine engine;
+    RD_TRY(rd_context_engine(bench->context, &engine, error));
     if (!bench->executor)
-        RD_TRY(rd_executor_new(device, &bench->executor, error));
-    const struct rd_machine machine = rd_machine_for(device, 0, trial->tile);
+        RD_TRY(rd_executor_new(engine.device, &bench->executor, error));
+    const struct rd_machine machine = rd_machine_for(engine.device, 0, trial->tile);
     RD_TRY(rd_schedule_plan(plan, &machine, NULL, &schedule, error));
     const struct rd_delivery delivery = {.pixels = result.values, .stride = result.width * rd_pixel_bytes(plan)};
     return rd_execute(bench->executor, plan, &schedule, &delivery, &(struct rd_timing){0}, error);

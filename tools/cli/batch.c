@@ -62,10 +62,9 @@ static void note_progress(void *user, double done) {
 
 static void record(struct job *job, struct outcome *outcome) {
     struct batch *batch = job->batch;
-    rawdev_device_info device = RAWDEV_INIT(rawdev_device_info);
-    if (outcome->status == RAWDEV_OK && outcome->renderer &&
-        rawdev_context_device(batch->context, &device) == RAWDEV_OK)
-        outcome->device = device.name;
+    rawdev_report report = RAWDEV_INIT(rawdev_report);
+    if (outcome->status == RAWDEV_OK && rawdev_renderer_report(outcome->renderer, &report) == RAWDEV_OK)
+        outcome->device = report.device;
     if (outcome->status == RAWDEV_ERROR_NO_DEVICE)
         batch->no_device = true;
     pthread_mutex_lock(&batch->lock);
@@ -73,7 +72,6 @@ static void record(struct job *job, struct outcome *outcome) {
     if (outcome->status != RAWDEV_ERROR_CANCELLED)
         tally_add(&batch->tally, outcome);
     pthread_mutex_unlock(&batch->lock);
-    outcome->device = NULL;
 }
 
 static void develop(struct job *job, const struct input *input) {
