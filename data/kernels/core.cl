@@ -4,3 +4,4 @@
 #include "chain.cl"
 #include "copy.cl"
 #include "demosaic_bayer.cl"
+#include "demosaic_linear.cl"

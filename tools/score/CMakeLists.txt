@@ -1,2 +1,3 @@
-add_executable(rawdev-score ${CMAKE_CURRENT_LIST_DIR}/score.c)
+file(GLOB score_sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*.c)
+add_executable(rawdev-score ${score_sources})
 target_link_libraries(rawdev-score PRIVATE rawdev_objects rawdev_test_support)

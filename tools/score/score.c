@@ -2,18 +2,12 @@
  * with the `linear` recipe, and prints the PSNR against the original. */
 #include <getopt.h>
 #include <glob.h>
-#include <math.h>
-#include <png.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "rawdev.h"
-#include "support/dng.h"
-
-/* A true 255 is half of the sensor's range, in whole counts, and the black level leaves room for negative noise. */
-enum { COUNTS_PER_LEVEL = 100, WHITE = 65535, BLACK = WHITE - 2 * 255 * COUNTS_PER_LEVEL };
-enum { PADDING = 24, BORDER = 10, MAX_SIDE = 16384 };
+#include "truth.h"
 
 static const char usage[] =
     "Usage: rawdev-score [OPTION]... FOLDER...\n"
@@ -22,19 +16,16 @@ static const char usage[] =
     "  -p, --pattern PATTERN         bayer (the default), xtrans, or rows such as GR/BG\n"
     "      --noise SIGMA             add Gaussian noise, in 8-bit levels\n"
     "      --shot-noise SIGMA        add noise that grows with the signal's root, to SIGMA at white\n"
+    "      --clamp                   hold noisy values to 0..255\n"
+    "      --command COMMAND         score another program: it develops $1 into $2, a 16-bit sRGB TIFF\n"
     "      --device DEVICE           auto, cpu, gpu or an index\n"
     "  -v, --verbose                 print each image's score too\n";
 
 struct options {
-    const char *pattern, *device;
-    double noise, shot_noise;
+    struct sampling sampling;
+    const char *device;
+    char *command;
     bool verbose;
-};
-
-struct truth {
-    int width, height;
-    unsigned char *rgb;
-    const struct options *options;
 };
 
 struct session {
@@ -44,88 +35,24 @@ struct session {
     struct options options;
 };
 
-static bool complain(const char *subject, const char *message) {
-    (void)fprintf(stderr, "rawdev-score: %s: %s\n", subject, message);
-    return false;
-}
-
-static bool read_truth(const char *path, struct truth *truth) {
-    png_image png = {.version = PNG_IMAGE_VERSION};
-    if (!png_image_begin_read_from_file(&png, path))
-        return complain(path, png.message);
-    if (png.width <= PADDING || png.height <= PADDING || png.width > MAX_SIDE || png.height > MAX_SIDE) {
-        png_image_free(&png);
-        return complain(path, "each side must be 25 to 16384 pixels");
-    }
-    png.format = PNG_FORMAT_RGB;
-    truth->width = (int)png.width;
-    truth->height = (int)png.height;
-    truth->rgb = calloc((size_t)png.width * png.height, 3);
-    if (!truth->rgb) {
-        png_image_free(&png);
-        return complain(path, "out of memory");
-    }
-    return png_image_finish_read(&png, NULL, truth->rgb, 0, NULL) || complain(path, png.message);
-}
-
-/* A standard normal number that depends on the site alone: SplitMix64, then Box-Muller. */
-static double site_noise(int x, int y) {
-    uint64_t bits = ((uint64_t)y << 32 | (uint64_t)x) * 0x9e3779b97f4a7c15U + 1;
-    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9U;
-    bits = (bits ^ bits >> 27) * 0x94d049bb133111ebU;
-    bits ^= bits >> 31;
-    double radius = sqrt(-2 * log(((double)(bits >> 32) + 0.5) / 0x1p32));
-    return radius * cos(2 * M_PI * (double)(bits & UINT32_MAX) / 0x1p32);
-}
-
-static int mirror(int at, int length) {
-    return at < length ? abs(at) : 2 * (length - 1) - at;
-}
-
-static double sample_truth(const void *user, int x, int y, int color) {
-    const struct truth *truth = user;
-    size_t pixel = (size_t)mirror(y - PADDING, truth->height) * truth->width + mirror(x - PADDING, truth->width);
-    double level = truth->rgb[pixel * 3 + color];
-    double sigma = hypot(truth->options->noise, truth->options->shot_noise * sqrt(level / 255));
-    return BLACK + COUNTS_PER_LEVEL * (sigma > 0 ? level + sigma * site_noise(x, y) : level);
-}
-
-static double psnr(const struct truth *truth, const float *developed) {
-    size_t row_length = (size_t)(truth->width + 2 * PADDING) * 3;
-    double sum = 0;
-    for (int y = BORDER; y < truth->height - BORDER; y++) {
-        for (int i = 3 * BORDER; i < 3 * (truth->width - BORDER); i++) {
-            double value = 2.0 * developed[(y + PADDING) * row_length + (size_t)3 * PADDING + i];
-            double error = fmin(fmax(value, 0), 1) - truth->rgb[(size_t)y * truth->width * 3 + i] / 255.0;
-            sum += error * error;
-        }
-    }
-    return -10 * log10(sum / (3.0 * (truth->width - 2 * BORDER) * (truth->height - 2 * BORDER)));
-}
-
-static bool score_truth(const struct session *session, const char *path, const struct truth *truth, double *score) {
-    struct dng dng = {.width = truth->width + 2 * PADDING,
-                      .height = truth->height + 2 * PADDING,
-                      .pattern = session->options.pattern,
-                      .sample = sample_truth,
-                      .user = truth,
-                      .white = WHITE,
-                      .black = DNG_LIST(BLACK)};
+static bool develop(const struct session *session, const char *path, const struct truth *truth,
+                    struct developed *developed) {
+    if (session->options.command)
+        return develop_with_command(session->options.command, truth, developed);
+    const struct dng dng = truth_dng(truth);
     size_t length = 0;
     unsigned char *bytes = dng_bytes(&dng, &length);
     rawdev_pixels pixels = RAWDEV_INIT(rawdev_pixels);
     pixels.depth = RAWDEV_DEPTH_FLOAT;
     pixels.length = sizeof(float) * 3 * dng.width * dng.height;
     pixels.data = malloc(pixels.length);
+    *developed = (struct developed){dng.width, dng.height, pixels.data};
 
     bool ok = (bytes && pixels.data) || complain(path, "could not make a DNG of this size and pattern");
     if (ok && (rawdev_image_open_memory(session->image, bytes, length) || rawdev_image_decode(session->image)))
         ok = complain(path, rawdev_image_error(session->image));
     if (ok && rawdev_render(session->renderer, session->image, session->recipe, NULL, &pixels))
         ok = complain(path, rawdev_renderer_error(session->renderer));
-    if (ok)
-        *score = psnr(truth, pixels.data);
-    free(pixels.data);
     free(bytes);
     return ok;
 }
@@ -139,13 +66,15 @@ static bool score_folder(const struct session *session, const char *folder) {
     double sum = 0;
     for (size_t i = 0; ok && i < files.gl_pathc; i++) {
         const char *path = files.gl_pathv[i];
-        struct truth truth = {.options = &session->options};
-        double score = 0;
-        ok = read_truth(path, &truth) && score_truth(session, path, &truth, &score);
+        struct truth truth = {.sampling = session->options.sampling};
+        struct developed developed = {0};
+        ok = read_truth(path, &truth) && develop(session, path, &truth, &developed);
+        const double score = ok ? psnr(&truth, &developed) : 0;
         if (ok && session->options.verbose)
             printf("%.2f  %s\n", score, path);
         sum += score;
         free(truth.rgb);
+        free(developed.rgb);
     }
     if (ok)
         printf("%.2f  %s\n", sum / (double)files.gl_pathc, folder);
@@ -179,18 +108,25 @@ static bool parse_options(int argc, char **argv, struct session *session) {
                                           {"pattern", required_argument, NULL, 'p'},
                                           {"noise", required_argument, NULL, 'n'},
                                           {"shot-noise", required_argument, NULL, 'N'},
+                                          {"clamp", no_argument, NULL, 'C'},
+                                          {"command", required_argument, NULL, 'c'},
                                           {"device", required_argument, NULL, 'd'},
                                           {"verbose", no_argument, NULL, 'v'},
                                           {0}};
     struct options *options = &session->options;
+    struct sampling *sampling = &options->sampling;
     bool ok = true;
     for (int letter = 0; ok && (letter = getopt_long(argc, argv, "s:p:v", known, NULL)) != -1;) {
         if (letter == 's')
             ok = apply_setting(session->recipe, optarg);
         else if (letter == 'p')
-            options->pattern = pattern_rows(optarg);
+            sampling->pattern = pattern_rows(optarg);
         else if (letter == 'n' || letter == 'N')
-            ok = parse_sigma(optarg, letter == 'n' ? &options->noise : &options->shot_noise);
+            ok = parse_sigma(optarg, letter == 'n' ? &sampling->noise : &sampling->shot_noise);
+        else if (letter == 'C')
+            sampling->clamps = true;
+        else if (letter == 'c')
+            options->command = optarg;
         else if (letter == 'd')
             options->device = optarg;
         else if (letter == 'v')
@@ -198,8 +134,8 @@ static bool parse_options(int argc, char **argv, struct session *session) {
         else
             ok = false;
     }
-    if (options->pattern && options->pattern[strspn(options->pattern, "RGB/")])
-        return complain(options->pattern, "expected bayer, xtrans, or rows of R, G and B");
+    if (sampling->pattern && sampling->pattern[strspn(sampling->pattern, "RGB/")])
+        return complain(sampling->pattern, "expected bayer, xtrans, or rows of R, G and B");
     return ok && optind < argc;
 }
 
