@@ -1,16 +1,7 @@
 /* Pixels to and from the device. A CPU works in the host's memory. A GPU goes through pinned memory, which is several
  * times as fast as handing it the caller's pages. */
-#include <string.h>
-
+#include "base/stream_copy.h"
 #include "cl/queue_state.h"
-
-static void copy_rows(char *to, size_t to_stride, const char *from, size_t from_stride, size_t bytes, int count) {
-    if (to_stride == bytes && from_stride == bytes)
-        memcpy(to, from, bytes * count);
-    else
-        for (int row = 0; row < count; row++)
-            memcpy(to + row * to_stride, from + row * from_stride, bytes);
-}
 
 static void release_staging(struct rd_queue *queue, struct rd_staging *staging) {
     if (staging->bytes) {
@@ -55,7 +46,7 @@ rawdev_status rd_queue_upload(struct rd_queue *queue, const void *first, size_t 
     }
     char *pinned = queue->upload.bytes + queue->upload_used;
     queue->upload_used += size;
-    copy_rows(pinned, stride, first, first_stride, row_bytes, count);
+    rd_stream_rows(pinned, stride, first, first_stride, row_bytes, count);
     return rd_cl_check(clEnqueueWriteBuffer(queue->handle, to->memory, CL_FALSE, 0, size, pinned, 0, NULL, NULL),
                        "sending the samples", error);
 }
@@ -112,7 +103,7 @@ rawdev_status rd_queue_end_band(struct rd_queue *queue, struct rd_rows *rows, st
     } else if (shared) {
         unmap_band(queue);
     } else {
-        copy_rows(rows->first, rows->stride, queue->download.bytes, rows->bytes, rows->bytes, rows->count);
+        rd_stream_rows(rows->first, rows->stride, queue->download.bytes, rows->bytes, rows->bytes, rows->count);
     }
     return RAWDEV_OK;
 }

@@ -27,12 +27,13 @@ static size_t smaller(size_t a, size_t b) {
 struct rd_machine rd_machine_for(const struct rd_device *device, size_t budget, int tile) {
     const struct rd_device_facts *facts = rd_device_facts(device);
     const int cores = rd_max(facts->info.compute_units, 1);
+    const int crowding = rd_min(1 + cores / 12, 3); /* many threads take long to start and end a launch */
     struct rd_machine machine;
     if (facts->info.is_gpu)
-        machine = (struct rd_machine){.working_set = (size_t)256 * MIB, .launch_bytes = 1.0 * MIB, .workers = 8};
+        machine = (struct rd_machine){.working_set = (size_t)256 * MIB, .launch_bytes = 2.0 * MIB, .workers = 6};
     else
-        machine = (struct rd_machine){.working_set = (size_t)(12 + 2 * cores) * MIB,
-                                      .launch_bytes = 64e3 * cores,
+        machine = (struct rd_machine){.working_set = (size_t)(12 + 2 * cores * crowding) * MIB,
+                                      .launch_bytes = 64e3 * cores * crowding,
                                       .row_bytes = 512,
                                       .workers = rd_min(2 + cores / 8, RD_MAX_WORKERS)};
     machine.budget = budget ? budget : smaller(facts->info.memory_bytes / 2, (size_t)2048 * MIB);

@@ -10,7 +10,7 @@
 #include "environment.h"
 
 /* Rounded from the benchmark; near the crossing, either choice takes about as long. */
-enum { GPU_START_MS = 500, CORE_MS_PER_MEGAPIXEL = 20, USUAL_MEGAPIXELS = 24, SAMPLED_FILES = 3 };
+enum { GPU_START_MS = 400, CORE_MS_PER_MEGAPIXEL = 16, USUAL_MEGAPIXELS = 24, SAMPLED_FILES = 3 };
 
 struct driver {
     char *file, library[4096];
