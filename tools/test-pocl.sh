@@ -1,0 +1,14 @@
+#!/usr/bin/env bash
+# Runs the tests in build/ on conda-forge's PoCL, or the command that is given. Needs micromamba.
+# Usage: tools/test-pocl.sh [COMMAND...]
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+prefix=$PWD/build-pocl
+[[ -f $prefix/etc/OpenCL/vendors/pocl.icd ]] ||
+    micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge 'pocl-cpu=7'
+export OCL_ICD_VENDORS=$prefix/etc/OpenCL/vendors
+build/rawdev --list-devices | grep 'Portable Computing Language 7' || { echo "$0: PoCL 7 does not load" >&2 && exit 1; }
+
+[[ $# -gt 0 ]] || set -- ctest --test-dir build --parallel "$(nproc)" --output-on-failure --no-tests=error
+"$@"
