@@ -14,7 +14,7 @@ struct rd_geometry {
     int size[2];                /* of the picture, before resizing */
     struct rd_matrix to_sensor; /* projective: from that picture to the sensor, short of the lens map */
     struct rd_lens_map lens;
-    struct rd_vignette vignette; /* only one that is measured after the lens map */
+    struct rd_vignette vignette; /* the warp applies it if it is `after_map`; else the lens module has */
     struct rd_window visible;    /* what to_sensor may reach; the picture is black beyond it */
     bool has_empty_corners, bilinear;
     bool stretched; /* the sensor's pixels are not square */

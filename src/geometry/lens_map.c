@@ -21,7 +21,26 @@ void rd_lens_map_apply(const struct rd_lens_map *map, int plane, double point[2]
     point[1] += (y * radial + t[1] * 2 * x * y + t[0] * (squared + 2 * y * y)) * axis->unit[1];
 }
 
-/* Whether the outermost pixels' centres all land in the frame. */
+bool rd_lens_map_is_sane(const struct rd_lens_map *map, struct rd_rect area) {
+    enum { STEPS = 8 };
+    for (int plane = 0; plane < map->planes; plane++) {
+        for (int term = 0; term < LENS_RADIAL_TERMS; term++)
+            if (!(fabs(map->radial[plane][term]) < 100))
+                return false;
+        for (int i = 0; i < (STEPS + 1) * (STEPS + 1); i++) {
+            const int column = i % (STEPS + 1), row = i / (STEPS + 1);
+            const double x = area.x + area.width * (double)column / STEPS,
+                         y = area.y + area.height * (double)row / STEPS;
+            double point[2] = {x, y};
+            rd_lens_map_apply(map, plane, point);
+            if (!(hypot(point[0] - x, point[1] - y) <= hypot(area.width, area.height) / 2))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* Whether the outermost pixels' centres all land in the frame, or too near it for a repeated edge to show. */
 static bool stays_inside(const struct rd_lens_map *map, struct rd_rect frame, double share) {
     enum { STEPS = 32 };
     const double half[2] = {frame.width / 2.0, frame.height / 2.0}, centre[2] = {frame.x + half[0], frame.y + half[1]};
@@ -35,7 +54,7 @@ static bool stays_inside(const struct rd_lens_map *map, struct rd_rect frame, do
             for (int axis = 0; axis < 2; axis++)
                 point[axis] = centre[axis] + place[axis] * share * (half[axis] - 0.5);
             rd_lens_map_apply(map, plane, point);
-            if (!(fabs(point[0] - centre[0]) <= half[0] && fabs(point[1] - centre[1]) <= half[1]))
+            if (!(fabs(point[0] - centre[0]) <= half[0] + 0.5 && fabs(point[1] - centre[1]) <= half[1] + 0.5))
                 return false;
         }
     }
@@ -44,10 +63,10 @@ static bool stays_inside(const struct rd_lens_map *map, struct rd_rect frame, do
 
 double rd_lens_map_fit(const struct rd_lens_map *map, struct rd_rect frame) {
     double inside = 0.25, outside = 1;
+    if (!rd_lens_map_is_sane(map, frame) || !stays_inside(map, frame, inside))
+        return 0;
     if (stays_inside(map, frame, outside))
         return 1;
-    if (!stays_inside(map, frame, inside))
-        return 0;
     while ((outside - inside) * rd_max(frame.width, frame.height) > 0.25) {
         const double middle = (inside + outside) / 2;
         *(stays_inside(map, frame, middle) ? &inside : &outside) = middle;

@@ -73,7 +73,8 @@ struct rd_reduction rd_reduce_mosaic(struct rd_builder *builder, const struct rd
         return (struct rd_reduction){0};
     const struct rd_rect frame = rd_stage_frame(stage);
     int size[2];
-    const struct rd_window window = choose_window(geometry, frame, size);
+    const struct rd_rect all = {0, 0, stage->width, stage->height};
+    const struct rd_window window = choose_window(geometry, builder->keeps_border ? all : frame, size);
     if (fmin(window.size[0] / size[0], window.size[1] / size[1]) < LEAST_REDUCTION)
         return (struct rd_reduction){0};
 

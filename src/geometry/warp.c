@@ -106,7 +106,7 @@ void rd_warp(struct rd_builder *builder, const int size[2]) {
                                      /* Where the warp stands in for a resize, it must not ring either. */
                                      .undershoot = geometry->scale > 1 || stage->step[0] > 1 ? 1.0f / 32 : 0,
                                      .has_empty_corners = geometry->has_empty_corners,
-                                     .has_vignette = geometry->vignette.present};
+                                     .has_vignette = geometry->vignette.after_map};
     uniforms.rows = add_sums(builder, &warp.matrix, 1, size[1]);
     rd_matrix_store(warp.matrix, uniforms.matrix);
     for (int i = 0; i < 2; i++) {
@@ -114,7 +114,7 @@ void rd_warp(struct rd_builder *builder, const int size[2]) {
         uniforms.visible_low[i] = (float)(edge - 1);
         uniforms.visible_high[i] = (float)(edge + geometry->visible.size[i] / stage->step[i]);
     }
-    if (geometry->vignette.present)
+    if (geometry->vignette.after_map)
         uniforms.vignette = rd_vignette_uniforms(&geometry->vignette, stage->origin, stage->step);
     if (warp.lens.planes) {
         warp.lens.axis = rd_lens_axis_on_grid(warp.lens.axis, stage->origin, stage->step);

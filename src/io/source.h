@@ -46,7 +46,8 @@ struct rd_camera_color {
 /* Strings are valid UTF-8; unknown values are empty or 0. */
 struct rd_metadata {
     char make[64], model[64], lens[128], artist[256], copyright[256];
-    char date[20]; /* "2024:06:30 17:05:09" */
+    char lens_hints[16]; /* words of the lens's full name that the maker's notes imply */
+    char date[20];       /* "2024:06:30 17:05:09" */
     double exposure_time, aperture, focal_length, iso;
     double focal_length_35mm;
     double lens_focal_range[2], lens_aperture_range[2]; /* the widest f-number at each end of the zoom */

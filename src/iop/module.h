@@ -19,7 +19,7 @@ struct rd_module {
     bool has_point; /* data/kernels/NAME.cl defines POINT(NAME) */
     /* Adds the module's work to the plan. `values` are in the order of `params`. */
     rawdev_status (*plan)(struct rd_builder *builder, const struct rd_value *values);
-    /* A module that moves pixels says how, and needs no `plan` for that. This may be called more than once. */
+    /* A module that moves pixels says how, and needs no `plan` for that. It is called before `plan`, and twice. */
     rawdev_status (*shape)(struct rd_builder *builder, const struct rd_value *values, struct rd_geometry *geometry);
     /* Optional, for rawdev_resolve. For each automatic value that is worth carrying to other files, writes what it
      * comes to for this source into `settings`, which are empty and in the order of `params`. */

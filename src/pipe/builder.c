@@ -124,7 +124,8 @@ struct rd_rect rd_stage_frame(const struct rd_stage *stage) {
 static void crop_to_frame(struct rd_builder *builder) {
     if (rd_rect_empty(builder->stage.frame))
         return;
-    rd_crop(builder, builder->stage.frame);
+    if (!builder->keeps_border)
+        rd_crop(builder, builder->stage.frame);
     builder->geometry = rd_geometry_of(builder->stage.frame);
     builder->stage.frame = (struct rd_rect){0};
 }
@@ -142,12 +143,12 @@ rawdev_status rd_builder_add_module(struct rd_builder *builder, int module) {
     if (!added->shape)
         finish_shaping(builder);
     draft->module = module;
-    if (added->plan)
-        RD_TRY(added->plan(builder, values));
     if (added->shape) {
         RD_TRY(added->shape(builder, values, &builder->geometry));
         draft->shaping = true;
     }
+    if (added->plan)
+        RD_TRY(added->plan(builder, values));
     if (added->writes != added->reads)
         builder->stage.space = added->writes;
     if (builder->stage.space != RD_SPACE_SENSOR)

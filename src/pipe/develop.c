@@ -10,13 +10,11 @@ static bool takes_part(const struct rd_builder *builder, int module) {
 
 /* Looks ahead at what the modules will make of the frame, in case the picture can come straight from the mosaic. */
 static rawdev_status reduce_early(struct rd_builder *builder, int last, struct rd_reduction *reduction) {
-    const int resize = rd_module_index("resize");
-    if (last < resize || !takes_part(builder, resize))
-        return RAWDEV_OK;
     struct rd_geometry geometry = rd_geometry_of(rd_stage_frame(&builder->stage));
-    for (int module = 0; module <= resize; module++)
+    for (int module = 0; module <= last; module++)
         if (rd_module_at(module)->shape && takes_part(builder, module))
             RD_TRY(rd_module_at(module)->shape(builder, rd_recipe_values(builder->recipe, module), &geometry));
+    builder->keeps_border = geometry.lens.planes > 0;
     *reduction = rd_reduce_mosaic(builder, &geometry, takes_part(builder, rd_module_index("highlights")));
     return RAWDEV_OK;
 }

@@ -140,6 +140,14 @@ static void read_libraw_date(const struct rd_raw_file *file, time_t timestamp, s
     offer_date(metadata, date, sizeof date);
 }
 
+/* Nikon's bodies long gave a lens no name, and several lenses share a range. */
+static void hint_at_nikon_lens(unsigned type, struct rd_metadata *metadata) {
+    enum { TYPE_G = 1 << 2, TYPE_VR = 1 << 3, TYPE_E = 1 << 6, TYPE_AF_P = 1 << 7 };
+    if (type & (TYPE_G | TYPE_E))
+        rd_format(metadata->lens_hints, sizeof metadata->lens_hints, "AF-%s %s%s", type & TYPE_AF_P ? "P" : "S",
+                  type & TYPE_E ? "E" : "G", type & TYPE_VR ? " VR" : "");
+}
+
 static void read_libraw(const libraw_data_t *libraw, struct rd_metadata *metadata) {
     const libraw_lensinfo_t *lens = &libraw->lens;
     const libraw_makernotes_lens_t *notes = &lens->makernotes;
@@ -149,6 +157,7 @@ static void read_libraw(const libraw_data_t *libraw, struct rd_metadata *metadat
     OFFER_TEXT(metadata->artist, libraw->other.artist);
     OFFER_TEXT(metadata->lens, lens->Lens);
     OFFER_TEXT(metadata->lens, notes->Lens);
+    hint_at_nikon_lens(lens->nikon.LensType, metadata);
     if (libraw->other.shutter != 1 || libraw->other.aperture != 1) { /* else both come from tags left at 0 */
         offer_number(&metadata->exposure_time, libraw->other.shutter);
         offer_number(&metadata->aperture, round(libraw->other.aperture * 10.0) / 10);
