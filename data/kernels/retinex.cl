@@ -5,11 +5,12 @@ enum { RETINEX_MAX_SCALES = 3 };
 /* Along one axis: output i is the blur at input i * step + origin. */
 struct retinex_blur_uniforms {
     int step, origin, reach;
-    int weights; /* in data: the centre's, then each distance's */
+    int weights; /* in data: one for each distance from -reach to reach */
 };
 
 struct retinex_spread_uniforms {
     int step;
+    int spline; /* in data: a node's weight at distance 0, with those of the other distances to both sides */
 };
 
 struct retinex_uniforms {
@@ -26,7 +27,7 @@ INLINE vfloat retinex_light(vfloat lightness) {
 }
 
 PASS(retinex_columns, struct retinex_blur_uniforms) {
-    global const float *centre = address(in0, 0, x, y * u->step + u->origin), *weights = data + u->weights;
+    global const float *centre = address(in0, 0, x, y * u->step + u->origin), *weights = data + u->weights + u->reach;
     vfloat sum = vmax(load_floats(centre), 0.0f) * weights[0];
     ROLLED for (int i = 1; i <= u->reach; i++) {
         const int offset = i * in0.at.stride;
@@ -36,66 +37,84 @@ PASS(retinex_columns, struct retinex_blur_uniforms) {
 }
 
 PASS(retinex_rows, struct retinex_blur_uniforms) {
-    global const float *centre = address(in0, 0, x * u->step + u->origin, y), *weights = data + u->weights;
-    vfloat sum;
-    if (u->step == 1) {
-        sum = load_floats(centre) * weights[0];
-        ROLLED for (int i = 1; i <= u->reach; i++) {
-            sum += (load_floats(centre - i) + load_floats(centre + i)) * weights[i];
-        }
-    } else {
-        const int last = in0.at.x + in0.at.width - 1 - u->reach - (x * u->step + u->origin);
-        const vint lanes = vclamp_int(lanes_from(0) * u->step, 0, last);
-        sum = 0.0f;
-        ROLLED for (int i = -u->reach; i <= u->reach; i++) {
-            sum += gather_floats(centre + i, lanes) * weights[i < 0 ? -i : i];
-        }
+    global const float *centre = address(in0, 0, x + u->origin, y), *weights = data + u->weights + u->reach;
+    vfloat sum = load_floats(centre) * weights[0];
+    ROLLED for (int i = 1; i <= u->reach; i++) {
+        sum += (load_floats(centre - i) + load_floats(centre + i)) * weights[i];
     }
     store(out, 0, x, y, sum);
 }
 
-/* At `t` of the way from b to c. */
-INLINE vfloat retinex_spline(vfloat a, vfloat b, vfloat c, vfloat d, vfloat t) {
-    const vfloat s = 1.0f - t, t3 = t * t * t * (1.0f / 6), s3 = s * s * s * (1.0f / 6);
-    return (a * s3 + b * (2.0f / 3 - t * t + 3.0f * t3)) + (c * (2.0f / 3 - s * s + 3.0f * s3) + d * t3);
+INLINE float retinex_sum_of_lanes(vfloat v) {
+#if VECTOR_WIDTH == 16
+    const float8 eight = v.lo + v.hi;
+    const float4 four = eight.lo + eight.hi;
+    return (four.x + four.z) + (four.y + four.w);
+#else
+    float sum = 0.0f;
+    FOR_LANES (i) {
+        sum += LANE(v, i);
+    }
+    return sum;
+#endif
 }
 
+/* Neighbouring outputs read far apart, so here the lanes are one output's taps. */
+SCALAR_PASS(retinex_sparse_rows, struct retinex_blur_uniforms) {
+    global const float *first = address(in0, 0, x * u->step + u->origin - u->reach, y), *weights = data + u->weights;
+    const int last = 2 * u->reach / VECTOR_WIDTH * VECTOR_WIDTH;
+    const vfloat tail = load_floats(first + last) * load_floats(weights + last);
+    vfloat sum = lanes_from(last) <= 2 * u->reach ? tail : (vfloat)0.0f;
+    ROLLED for (int i = 0; i < last; i += VECTOR_WIDTH) {
+        sum += load_floats(first + i) * load_floats(weights + i);
+    }
+    *address(out, 0, x, y) = retinex_sum_of_lanes(sum);
+}
+
+/* Every lane takes every node that any lane needs. Those too far from it weigh 0, and change no bit. */
 PASS(retinex_spread, struct retinex_spread_uniforms) {
-    const float inverse = 1.0f / (float)u->step;
-    const vint node = to_vint((to_vfloat(lanes_from(x)) + 0.5f) * inverse);
-    const vint first = vclamp_int(node - 1 - in0.at.x, 0, in0.at.width - 4);
-    global const float *row = address(in0, 0, in0.at.x, y);
-    store(out, 0, x, y,
-          retinex_spline(gather_floats(row, first), gather_floats(row + 1, first), gather_floats(row + 2, first),
-                         gather_floats(row + 3, first), to_vfloat(lanes_from(x) - node * u->step) * inverse));
+    const int step = u->step, last = in0.at.x + in0.at.width - 1;
+    vfloat sum = 0.0f;
+    ROLLED for (int node = x / step - 1; (node - 2) * step < x + VECTOR_WIDTH - 1; node++) {
+        sum += *address(in0, 0, node < last ? node : last, y) * load_floats(data + u->spline + (x - node * step));
+    }
+    store(out, 0, x, y, sum);
+}
+
+/* The four rows of a blur that lie around one row of pixels. */
+typedef struct {
+    global const float *row;
+    int stride;
+    float weights[4];
+} retinex_stencil;
+
+INLINE retinex_stencil retinex_stencil_at(image blur, int step, int y) {
+    const int node = y / step;
+    const float t = (float)(y - node * step) / (float)step, s = 1.0f - t;
+    const float t3 = t * t * t * (1.0f / 6), s3 = s * s * s * (1.0f / 6);
+    const retinex_stencil stencil = {address(blur, 0, 0, node),
+                                     step > 1 ? blur.at.stride : 0,
+                                     {s3, 2.0f / 3 - t * t + 3.0f * t3, 2.0f / 3 - s * s + 3.0f * s3, t3}};
+    return stencil;
 }
 
 /* 1 + B. */
-INLINE vfloat retinex_surround(image blur, int step, int x, int y) {
-    const int node = y / step;
-    vfloat value = load(blur, 0, x, node);
-    if (step > 1)
-        value = retinex_spline(load(blur, 0, x, node - 1), value, load(blur, 0, x, node + 1),
-                               load(blur, 0, x, node + 2), (float)(y - node * step) / (float)step);
-    return 1.0f + 2.55f * retinex_light(value);
+INLINE vfloat retinex_surround(retinex_stencil stencil, int x) {
+    vfloat sum = 0.0f;
+    UNROLL for (int i = 0; i < 4; i++) sum +=
+        load_floats(stencil.row + (i - 1) * stencil.stride + x) * stencil.weights[i];
+    return 1.0f + 2.55f * retinex_light(sum);
 }
 
 INLINE vfloat retinex_room(vfloat v) {
     return vmax(vmin(v, 1.0f - v), 0.0f);
 }
 
-PASS(retinex_apply, struct retinex_uniforms) {
+INLINE void retinex_pixels(image in0, image out, const struct retinex_uniforms *u, vfloat first, vfloat surrounds,
+                           int x, int y) {
     const vfloat lightness = load(in0, 0, x, y), a = load(in0, 1, x, y), b = load(in0, 2, x, y);
-    const vfloat centre = 1.0f + 2.55f * retinex_light(lightness), first = retinex_surround(in1, u->steps[0], x, y);
-    vfloat centres = centre, surrounds = first;
-    if (u->scales > 1) {
-        centres *= centre;
-        surrounds *= retinex_surround(in2, u->steps[1], x, y);
-    }
-    if (u->scales > 2) {
-        centres *= centre;
-        surrounds *= retinex_surround(in3, u->steps[2], x, y);
-    }
+    const vfloat centre = 1.0f + 2.55f * retinex_light(lightness), square = centre * centre;
+    const vfloat centres = u->scales == 1 ? centre : u->scales == 2 ? square : square * centre;
     const vfloat contrast = vlog2(centres / surrounds) * (M_LN2_F / (float)u->scales);
     const vfloat result = vclamp((first + 19.0f) * (1.0f / 128) * ((contrast - u->log_min) * u->log_gain), 0.0f, 1.0f);
 
@@ -106,5 +125,21 @@ PASS(retinex_apply, struct retinex_uniforms) {
     store(out, 0, x, y, lightness * (1.0f - u->strength) + result * (100.0f * u->strength));
     store(out, 1, x, y, a * gain);
     store(out, 2, x, y, b * gain);
+}
+
+KERNEL(retinex_apply) {
+    const struct retinex_uniforms u = *(global const struct retinex_uniforms *)(data + launch.uniforms);
+    const retinex_stencil stencils[] = {retinex_stencil_at(INPUT(1), u.steps[0], y),
+                                        retinex_stencil_at(INPUT(2), u.steps[1], y),
+                                        retinex_stencil_at(INPUT(3), u.steps[2], y)};
+    ROLLED for (int x = begin; x < end; x += VECTOR_WIDTH) {
+        const vfloat first = retinex_surround(stencils[0], x);
+        vfloat surrounds = first;
+        UNROLL for (int i = 1; i < RETINEX_MAX_SCALES; i++) {
+            if (i < u.scales)
+                surrounds *= retinex_surround(stencils[i], x);
+        }
+        retinex_pixels(INPUT(0), OUTPUT, &u, first, surrounds, x, y);
+    }
 }
 #endif

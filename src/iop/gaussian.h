@@ -3,5 +3,7 @@
 
 #include "pipe/builder.h"
 
-/* Adds a normalised Gaussian to the plan's data: the centre's weight, then each distance's up to `reach`. */
+/* A normalised Gaussian: the centre's weight, then each distance's up to `reach`. */
+void rd_gaussian(float *weights, double sigma, int reach);
+/* Adds that to the plan's data. */
 int rd_add_gaussian(struct rd_builder *builder, double sigma, int reach);

@@ -50,11 +50,37 @@ static struct rd_rect apply_footprint(const void *context, struct rd_rect r) {
     return rd_rect_between(r.x, r.y / step - 1, r.x + r.width, (r.y + r.height - 1) / step + 3);
 }
 
+static int add_weights(struct rd_builder *builder, double sigma, int reach) {
+    const size_t size = (size_t)(2 * reach + 1) * sizeof(float);
+    float *weights = rd_keep(builder, NULL, size);
+    if (!weights)
+        return 0;
+    rd_gaussian(weights + reach, sigma, reach);
+    for (int i = 1; i <= reach; i++)
+        weights[reach - i] = weights[reach + i];
+    return rd_add_data(builder, weights, size);
+}
+
+/* The cubic B-spline at every pixel, between zeros for the lanes beyond its ends. Returns the offset of its centre. */
+static int add_spline(struct rd_builder *builder, int step) {
+    enum { ZEROS = 16 };
+    const int centre = 2 * step + ZEROS;
+    const size_t size = (size_t)(2 * centre + 1) * sizeof(float);
+    float *weights = rd_keep(builder, NULL, size);
+    if (!weights)
+        return 0;
+    for (int i = 0; i < 2 * step; i++) {
+        const double t = (double)i / step;
+        weights[centre - i] = weights[centre + i] = (float)((pow(2 - t, 3) - 4 * pow(fmax(1 - t, 0), 3)) / 6);
+    }
+    return rd_add_data(builder, weights, size) + centre;
+}
+
 static struct retinex_blur_uniforms blur_between(struct rd_builder *builder, struct samples from, struct samples to) {
     const double sigma = sqrt(to.sigma * to.sigma - from.sigma * from.sigma) / from.step;
     const int reach = (int)ceil(sigmas_reached * sigma);
     return (struct retinex_blur_uniforms){to.step / from.step, from.margin - to.margin * to.step / from.step, reach,
-                                          rd_add_gaussian(builder, sigma, reach)};
+                                          add_weights(builder, sigma, reach)};
 }
 
 static int sample_count(int pixels, struct samples samples) {
@@ -76,7 +102,7 @@ static int add_blur(struct rd_builder *builder, struct samples from, struct samp
         RD_UNIFORMS(uniforms)};
     const int columns = rd_add_pass(builder, &pass);
     uniforms = blur_between(builder, from, across);
-    pass.kernel = "retinex_rows";
+    pass.kernel = uniforms.step == 1 ? "retinex_rows" : "retinex_sparse_rows";
     pass.inputs[0] = (struct rd_input){columns, .footprint = rows_footprint,
                                        .context = rd_keep(builder, &uniforms, sizeof uniforms)};
     pass.width = sample_count(builder->stage.width, across);
@@ -97,7 +123,7 @@ static struct rd_input add_surround(struct rd_builder *builder, struct samples f
                             .footprint = apply_footprint, .context = rd_keep(builder, step, sizeof *step)};
     if (sigma < SPARSE_SIGMA)
         return rows;
-    const struct retinex_spread_uniforms uniforms = {*step};
+    const struct retinex_spread_uniforms uniforms = {*step, add_spline(builder, *step)};
     const struct rd_pass spread = {"retinex_spread",
                                    {{rows.image, .footprint = spread_footprint, .context = rows.context}},
                                    .height = rd_ceil_div(builder->stage.height, *step),
@@ -111,6 +137,7 @@ static struct rd_input add_surround(struct rd_builder *builder, struct samples f
 static rawdev_status plan(struct rd_builder *builder, const struct rd_value *values) {
     const double span = values[LOG_MAX].number - values[LOG_MIN].number;
     struct retinex_uniforms uniforms = {.scales = values[SCALES].count,
+                                        .steps = {1, 1, 1},
                                         .log_min = (float)values[LOG_MIN].number,
                                         .log_gain = (float)(1 / copysign(fmax(fabs(span), 1e-6), span)),
                                         .strength = (float)values[STRENGTH].number,

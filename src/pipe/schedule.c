@@ -99,7 +99,7 @@ static size_t try_tiling(const struct scheduler *s, struct rd_phase *phase, int 
     const double spill = fmax(1, (double)(bytes + phase->band_bytes / 2) / (double)s->machine->working_set);
     /* Nothing overlaps the first band's way in and the last one's way out. */
     const double idle = 1 + 0.5 * (workers - 1) / bands;
-    survey->cost *= tiles / count * sqrt(spill) * idle;
+    survey->cost *= tiles / count * pow(spill, s->machine->spill_power) * idle;
     return (bytes + phase->band_bytes) * phase->workers;
 }
 

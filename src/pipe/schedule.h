@@ -9,6 +9,7 @@ struct rd_machine {
     size_t budget;       /* for all buffers */
     size_t max_buffer;   /* for one */
     size_t working_set;  /* a worker is slower if its buffers are larger than this */
+    double spill_power;  /* by this power of the ratio */
     double launch_bytes; /* a launch costs as much as writing this many bytes */
     double row_bytes;    /* and so does each row of it */
     int workers;         /* bands in flight */
