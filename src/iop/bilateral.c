@@ -107,6 +107,8 @@ static int add_wide(struct rd_builder *builder, int lab, struct window window, d
                            .planes = 3 * BILATERAL_PLANES,
                            .whole = step >= PREPASS_STEP,
                            RD_UNIFORMS(uniforms)};
+    if (grid.whole)
+        rd_read_twice(builder, lab);
     grid.inputs[0] = (struct rd_input){rd_add_pass(builder, &grid), .halo_y = uniforms.reach};
     grid.kernel = "bilateral_columns";
     grid.whole = false;

@@ -148,6 +148,7 @@ static rawdev_status plan(struct rd_builder *builder, const struct rd_value *val
         if (values[SCALES].numbers[i] * builder->stage.scale > PREPASS_SIGMA && copy.step == 1) {
             copy = (struct samples){0, COPY_STEP, (int)ceil(sigmas_reached * COPY_SIGMA / COPY_STEP), COPY_SIGMA};
             copy.image = add_blur(builder, lab, copy, copy, true);
+            rd_read_twice(builder, lab.image);
         }
     }
     struct rd_pass apply = {"retinex_apply", {{lab.image}}, RD_UNIFORMS(uniforms)};

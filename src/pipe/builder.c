@@ -70,6 +70,10 @@ int rd_add_pass(struct rd_builder *builder, const struct rd_pass *pass) {
     return plan->last;
 }
 
+void rd_read_twice(struct rd_builder *builder, int image) {
+    builder->draft->plan->nodes[image].is_read_twice = true;
+}
+
 void rd_continue_from(struct rd_builder *builder, int image) {
     const struct rd_pass *pass = &builder->draft->plan->nodes[image].pass;
     builder->stage.width = pass->width;

@@ -56,6 +56,8 @@ void rd_add_positional_point(struct rd_builder *builder, const void *uniforms, s
 int rd_current_image(struct rd_builder *builder);
 /* Returns the pass's output. */
 int rd_add_pass(struct rd_builder *builder, const struct rd_pass *pass);
+/* Says that a whole pass and the strips both need all of a costly image. It is then kept, if memory is plentiful. */
+void rd_read_twice(struct rd_builder *builder, int image);
 /* Makes `image` the stage, with its size and planes. */
 void rd_continue_from(struct rd_builder *builder, int image);
 

@@ -13,6 +13,7 @@ struct rd_node {
     int uniforms;           /* offset in the plan's data */
     int period_x, period_y; /* how the image goes on beyond its border: see border_source */
     int border_uniforms;
+    bool is_read_twice;          /* see rd_read_twice */
     size_t data_end, tables_end; /* it and all before it read nothing past these */
     int stage;                   /* if a module went on from it, that module's index plus 1 */
 };

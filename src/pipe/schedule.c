@@ -145,13 +145,16 @@ static rawdev_status tile_phase(const struct scheduler *s, struct rd_phase *phas
                    s->machine->budget >> 20, (least >> 20) + (least >> 22) + (resident >> 20) + 2);
 }
 
-/* Decides which images are resident. Returns their bytes, those in the cache apart, with the plan's constants. */
-static size_t choose_residents(const struct rd_plan *plan, struct rd_schedule *schedule) {
+/* Decides which images are resident; those that merely save work may take `spare` bytes. Returns their bytes, those in
+ * the cache apart, with the plan's constants. */
+static size_t choose_residents(const struct rd_plan *plan, size_t spare, struct rd_schedule *schedule) {
     size_t sizes[RD_MAX_NODES], bytes = plan->data.length + plan->tables.length;
     rd_region_bytes(plan, sizes);
     for (int i = 0; i < plan->last; i++) {
         const bool is_cached = schedule->cache && schedule->cache->wanted[i];
-        schedule->is_resident[i] = is_cached || plan->nodes[i].pass.whole;
+        const bool saves_work = plan->nodes[i].is_read_twice && !is_cached && sizes[i] <= spare;
+        spare -= saves_work ? sizes[i] : 0;
+        schedule->is_resident[i] = is_cached || saves_work || plan->nodes[i].pass.whole;
         if (schedule->is_resident[i] && !is_cached)
             bytes += sizes[i];
     }
@@ -201,13 +204,12 @@ static rawdev_status add_resident(const struct scheduler *s, struct rd_schedule 
     return RAWDEV_OK;
 }
 
-rawdev_status rd_schedule_plan(const struct rd_plan *plan, const struct rd_machine *machine, struct rd_cache_use *cache,
-                               struct rd_schedule *schedule, struct rd_error *error) {
+static rawdev_status add_phases(const struct rd_plan *plan, const struct rd_machine *machine, size_t spare,
+                                struct rd_schedule *schedule, struct rd_error *error) {
     memset(schedule->resident, 0, sizeof schedule->resident);
     schedule->phase_count = 0;
     schedule->peak_bytes = 0;
-    schedule->cache = cache;
-    const size_t kept = choose_residents(plan, schedule);
+    const size_t kept = choose_residents(plan, spare, schedule);
     if (kept >= machine->budget)
         return rd_fail(error, RAWDEV_ERROR_LIMIT,
                        "the memory budget of %zu MiB is too small: this recipe needs more than %zu MiB",
@@ -221,4 +223,14 @@ rawdev_status rd_schedule_plan(const struct rd_plan *plan, const struct rd_machi
     memmove(schedule->phases, schedule->phases + RD_COUNT(schedule->phases) - schedule->phase_count,
             schedule->phase_count * sizeof schedule->phases[0]);
     return RAWDEV_OK;
+}
+
+rawdev_status rd_schedule_plan(const struct rd_plan *plan, const struct rd_machine *machine, struct rd_cache_use *cache,
+                               struct rd_schedule *schedule, struct rd_error *error) {
+    const size_t quarter = machine->budget / 4;
+    schedule->cache = cache;
+    if (add_phases(plan, machine, quarter < machine->max_buffer ? quarter : machine->max_buffer, schedule, error) ==
+        RAWDEV_OK)
+        return RAWDEV_OK;
+    return add_phases(plan, machine, 0, schedule, error);
 }

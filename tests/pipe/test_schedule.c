@@ -67,7 +67,7 @@ static struct rd_plan *plan_for(const char *const *settings, struct rd_source *s
 }
 
 static struct rd_machine machine_with(size_t mebibytes) {
-    return (struct rd_machine){mebibytes << 20, SIZE_MAX, 16 << 20, 1e5, 512, 2};
+    return (struct rd_machine){mebibytes << 20, SIZE_MAX, 16 << 20, 0.125, 1e5, 512, 2};
 }
 
 static void assert_tile_fits(const struct rd_plan *plan, const struct rd_schedule *schedule,
