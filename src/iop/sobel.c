@@ -13,8 +13,7 @@ static const struct rd_param params[] = {
 static rawdev_status plan(struct rd_builder *builder, const struct rd_value *values) {
     const struct sobel_uniforms uniforms = {values[HORIZONTAL].number != 0, values[VERTICAL].number != 0,
                                             values[KEEP_SIGN].number != 0};
-    const struct rd_pass pass = {"sobel", {{rd_current_image(builder), 1, 1}}, RD_UNIFORMS(uniforms)};
-    rd_continue_from(builder, rd_add_pass(builder, &pass));
+    rd_add_positional_point(builder, &uniforms, sizeof uniforms, &(struct rd_input){rd_current_image(builder), 1, 1});
     return RAWDEV_OK;
 }
 
@@ -24,5 +23,6 @@ const struct rd_module rd_module_sobel = {
     .reads = RD_SPACE_OUTPUT,
     .writes = RD_SPACE_OUTPUT,
     RD_PARAMS(params),
+    .has_point = true,
     .plan = plan,
 };
