@@ -126,6 +126,32 @@ static void a_budget_that_is_too_small_is_refused_with_one_that_would_do(void **
     rd_plan_free(plan);
 }
 
+static int times_demosaiced(const struct rd_plan *plan, size_t mebibytes) {
+    static struct rd_schedule schedule;
+    const struct rd_machine machine = machine_with(mebibytes);
+    assert_int_equal(rd_schedule_plan(plan, &machine, NULL, &schedule, &(struct rd_error){0}), RAWDEV_OK);
+    assert_true(schedule.peak_bytes <= machine.budget);
+    int uploads = 0;
+    for (const struct rd_phase *phase = schedule.phases; phase < schedule.phases + schedule.phase_count; phase++) {
+        struct rd_need needs[RD_MAX_NODES];
+        rd_tile_needs(plan, schedule.is_resident, phase->target, rd_phase_tile(phase, 0, 0), needs);
+        uploads += !rd_rect_empty(needs[RD_SOURCE_NODE].computed);
+    }
+    return uploads;
+}
+
+static void wide_blurs_spend_memory_only_where_it_is_plentiful(void **state) {
+    (void)state;
+    static const char *const settings[] = {"retinex.scales=15 80 250", "bilateral.sigma_s=64"};
+    for (int i = 0; i < RD_COUNT(settings); i++) {
+        struct rd_source source;
+        struct rd_plan *plan = plan_for(SETTINGS(settings[i]), &source);
+        assert_int_equal(times_demosaiced(plan, 2048), 1);
+        assert_int_equal(times_demosaiced(plan, 256), 2);
+        rd_plan_free(plan);
+    }
+}
+
 static void point_wise_runs_are_fused(void **state) {
     (void)state;
     struct rd_source source;
@@ -141,6 +167,7 @@ int main(void) {
                                        cmocka_unit_test(every_border_pixel_has_its_source_computed),
                                        cmocka_unit_test(tiles_fit_their_buffers_and_the_budget),
                                        cmocka_unit_test(a_budget_that_is_too_small_is_refused_with_one_that_would_do),
+                                       cmocka_unit_test(wide_blurs_spend_memory_only_where_it_is_plentiful),
                                        cmocka_unit_test(point_wise_runs_are_fused)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
