@@ -78,7 +78,8 @@ INLINE void highlights_lch(vfloat *p, global const struct highlights_uniforms *u
     UNROLL for (int c = 1; c < 3; c++) clipped[c] *= chroma;
     lab_to_xyz(clipped);
     apply_affine(clipped, u->from_xyz, u->no_offset);
-    UNROLL for (int c = 0; c < 3; c++) p[c] = over ? vmax(clipped[c], 0.0f) : p[c];
+    /* A channel far below 0 gives a vast chroma. No exposure gives more than this, so later modules stay finite. */
+    UNROLL for (int c = 0; c < 3; c++) p[c] = over ? vclamp(clipped[c], 0.0f, 1e16f) : p[c];
 }
 
 /* Bilinear. A vector touches few columns of nodes, so each is added under its tent of weights, and nothing is gathered.

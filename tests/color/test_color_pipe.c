@@ -59,7 +59,7 @@ static double sharpened(double (*lab)[3], int width, int height, int x, int y) {
             total += weight;
         }
     const double lightness = lab[y * width + x][0], detail = lightness - sum / total;
-    return fmax(0, lightness + 0.5 * copysign(fmax(0, fabs(detail) - 0.5), detail));
+    return fmax(fmin(0, lightness + 16), lightness + 0.5 * copysign(fmax(0, fabs(detail) - 0.5), detail));
 }
 
 static void the_whole_pipe_matches_double_precision(void **state) {
