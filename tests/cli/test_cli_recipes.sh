@@ -46,6 +46,9 @@ different 8.tif dithered.tif
 exits 0 rawdev b.dng -o coarse.jpg -r earlier.jpg --quality 20
 exits 0 rawdev b.dng -o deflated.tif --compress deflate --quality 20
 says "--quality has no effect"
+exits 0 rawdev b.dng -o /dev/null -s lut3d=on
+says "warning: b.dng: lut3d has no table"
+[[ $(grep -c warning "$err") == 1 ]] || fail "a warning was repeated"
 exits 0 rawdev b.dng -o float.tif -b 32
 exits 0 rawdev b.dng -o mosaic.tif --stop-after whitebalance
 smaller() {

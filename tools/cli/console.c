@@ -75,10 +75,9 @@ void refuse(const char *format, ...) {
 
 void console_log(void *user, rawdev_log_level level, const char *message) {
     (void)user;
-    say(level == RAWDEV_LOG_WARNING ? LEVEL_WARNING
-        : level == RAWDEV_LOG_INFO  ? LEVEL_INFO
-                                    : LEVEL_DEBUG,
-        "%s", message);
+    /* Warnings come again with each file's outcome, under its name. */
+    if (level != RAWDEV_LOG_WARNING)
+        say(level == RAWDEV_LOG_INFO ? LEVEL_INFO : LEVEL_DEBUG, "%s", message);
 }
 
 bool console_has_status_line(void) {
