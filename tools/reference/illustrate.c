@@ -37,10 +37,12 @@ static double light_at(const struct camera *camera, double x, double y, int colo
     const int column = rd_clamp((int)((WIDTH / 2.0 + dx * stretch) * SUBSAMPLES), 0, scene->width - 1);
     const int row = rd_clamp((int)((HEIGHT / 2.0 + dy * stretch) * SUBSAMPLES), 0, scene->height - 1);
     const double light = scene->sample(scene, column, row, color) - scene->black.values[0];
+    /* The scene's sun is clipped already, and would turn pink when it is dimmed. */
+    const double neutral = fmin(light, (scene->white - scene->black.values[0]) * scene->neutral.values[color]);
     if (camera->subject == DISTORTED)
-        return light / (1 + falloff * seen);
+        return neutral / (1 + falloff * seen);
     if (camera->subject == SHADED) /* what the gain map undoes */
-        return light / (1 + (fabs(dx) / WIDTH + fabs(dy) / HEIGHT) * 2);
+        return neutral / (1 + (fabs(dx) / WIDTH + fabs(dy) / HEIGHT) * 2);
     return camera->subject == OVEREXPOSED ? 3 * light : light;
 }
 

@@ -118,7 +118,7 @@ static void put_page(FILE *out, const char *prose) {
         fprintf(out, "\n## %s\n\n%s\n", module.name, module.help);
         put_example(out, required_example(module.name));
         put_params(out, i, module.param_count);
-        put_prose(out, section + strlen(marker) - 1);
+        put_prose(out, section + strlen(marker));
         free(marker);
     }
 }
