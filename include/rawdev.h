@@ -118,8 +118,8 @@ RAWDEV_API rawdev_status rawdev_context_new(const rawdev_context_options *option
 /* Opens the device and loads the common kernels. The first render does this too; calling it earlier, on another
  * thread, hides the wait behind decoding. */
 RAWDEV_API rawdev_status rawdev_context_start(rawdev_context *context);
-/* Loads every module's kernels, which otherwise happens when a recipe first switches the module on. The first time on
- * a machine this takes a while, so an interactive program calls it on another thread. Renders go on meanwhile. */
+/* Loads all other kernels, after which no recipe or view compiles anything. A context with a stage cache does this as
+ * it starts; one without loads each when it is first needed. The first time on a machine it takes some seconds. */
 RAWDEV_API rawdev_status rawdev_context_compile(rawdev_context *context);
 /* The device in use. Starts the context. */
 RAWDEV_API rawdev_status rawdev_context_device(rawdev_context *context, rawdev_device_info *info);

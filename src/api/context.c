@@ -84,6 +84,8 @@ static rawdev_status open_engine(const rawdev_context *context, const char *sele
     RD_TRY(rd_open_pipe_device(selector, context->style, context->logger, &opened.device, error));
     rawdev_status status = rd_device_prepare(opened.device, "chain", error);
     if (status == RAWDEV_OK && context->cache_bytes) {
+        /* So that no slider waits for a compiler. A failure shows again in the render that needs that kernel. */
+        rd_device_prepare(opened.device, NULL, &(struct rd_error){0});
         opened.cache = rd_cache_new(opened.device, context->cache_bytes);
         if (!opened.cache)
             status = rd_fail_memory(error);
@@ -108,17 +110,10 @@ static bool move_to_cpu(rawdev_context *context, const struct rd_error *cause) {
     return true;
 }
 
-static bool has_gpu(void) {
-    rawdev_device_info info;
-    for (int i = 0; rd_device_describe(i, &info); i++)
-        if (info.is_gpu)
-            return true;
-    return false;
-}
-
 static rawdev_status start(rawdev_context *context, struct rd_error *error) {
+    const bool has_gpu = rd_selects_gpu(context->selector);
     const rawdev_status status = open_engine(context, context->selector, &context->engine, error);
-    if (status == RAWDEV_OK || !has_gpu() || !move_to_cpu(context, error))
+    if (status == RAWDEV_OK || !has_gpu || !move_to_cpu(context, error))
         return status;
     *error = (struct rd_error){0};
     return RAWDEV_OK;

@@ -118,6 +118,14 @@ static rawdev_status choose(const char *selector, cl_device_id *chosen, struct r
     return RAWDEV_OK;
 }
 
+bool rd_selects_gpu(const char *selector) {
+    cl_device_id id = NULL;
+    rawdev_device_info info = {0};
+    if (choose(selector, &id, &(struct rd_error){0}) == RAWDEV_OK)
+        describe(id, &info);
+    return info.is_gpu;
+}
+
 static bool linker_on_path(void) {
     const char *path = getenv("PATH");
     while (path && *path) {

@@ -30,13 +30,15 @@ struct rd_device;
 int rd_device_count(void);
 bool rd_device_describe(int index, rawdev_device_info *info);
 bool rd_selector_valid(const char *selector);
+bool rd_selects_gpu(const char *selector);
 
 rawdev_status rd_device_open(const struct rd_device_options *options, struct rd_device **device,
                              struct rd_error *error);
 const struct rd_device_facts *rd_device_facts(const struct rd_device *device);
 /* Compiles or loads a kernel, so that launching it takes no more than its work. NULL is every kernel. */
 rawdev_status rd_device_prepare(struct rd_device *device, const char *kernel, struct rd_error *error);
-/* How many programs were loaded, and how many buffers exist. */
+/* How many programs were loaded, how many kernels are ready, and how many buffers exist. */
 int rd_device_program_count(const struct rd_device *device);
+int rd_device_kernel_count(const struct rd_device *device);
 int rd_device_buffer_count(const struct rd_device *device);
 void rd_device_close(struct rd_device *device);

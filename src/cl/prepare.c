@@ -83,3 +83,7 @@ rawdev_status rd_device_prepare(struct rd_device *device, const char *kernel, st
 int rd_device_program_count(const struct rd_device *device) {
     return device->program_count;
 }
+
+int rd_device_kernel_count(const struct rd_device *device) {
+    return device->kernel_count;
+}

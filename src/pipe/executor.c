@@ -73,7 +73,7 @@ static void *run_bands(void *argument) {
     return NULL;
 }
 
-static rawdev_status deliver_bands(struct relay *relay) {
+static rawdev_status deliver_bands(struct relay *relay, struct rd_error *error) {
     const struct rd_delivery *delivery = relay->job->delivery;
     const int bands = rd_phase_bands(relay->phase);
     rawdev_status status = RAWDEV_OK;
@@ -87,7 +87,9 @@ static rawdev_status deliver_bands(struct relay *relay) {
         if (relay->stop)
             break;
         pthread_mutex_unlock(&relay->lock);
-        if (!delivery->pixels)
+        if (delivery->cancelled && *delivery->cancelled) /* the workers may be several bands ahead */
+            status = rd_fail(error, RAWDEV_ERROR_CANCELLED, "cancelled");
+        else if (!delivery->pixels)
             status = delivery->rows(delivery->user, runner->rows.first, runner->rows.count);
         if (delivery->progress && status == RAWDEV_OK)
             delivery->progress(delivery->progress_user, (band + 1.0) / bands);
@@ -110,8 +112,8 @@ static rawdev_status run_output(struct rd_executor *executor, const struct rd_jo
     while (started < threads &&
            pthread_create(&relay.runners[started].thread, NULL, run_bands, &relay.runners[started]) == 0)
         started++;
-    const rawdev_status status =
-        started == threads ? deliver_bands(&relay) : rd_fail(error, RAWDEV_ERROR_MEMORY, "cannot start a thread");
+    const rawdev_status status = started == threads ? deliver_bands(&relay, error)
+                                                    : rd_fail(error, RAWDEV_ERROR_MEMORY, "cannot start a thread");
     pthread_mutex_lock(&relay.lock);
     relay.stop = true;
     pthread_cond_broadcast(&relay.changed);

@@ -1,4 +1,3 @@
-#include <locale.h>
 #include <math.h>
 
 #include "iop/module.h"
@@ -238,18 +237,6 @@ static void bad_arguments_are_errors(void **state) {
     rawdev_recipe_free(recipe);
 }
 
-static void the_locale_makes_no_difference(void **state) {
-    (void)state;
-    if (!setlocale(LC_ALL, "de_DE.UTF-8"))
-        skip();
-    rawdev_recipe *recipe = builtin("standard");
-    load(recipe, "[exposure]\nev = 0.5\n");
-    assert_string_equal(get(recipe, "exposure.ev"), "0.5");
-    assert_string_equal(localeconv()->decimal_point, ",");
-    rawdev_recipe_free(recipe);
-    setlocale(LC_ALL, "C");
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_table_is_sound),
@@ -261,7 +248,6 @@ int main(void) {
         cmocka_unit_test(numbers_are_short_and_exact),
         cmocka_unit_test(values_have_types),
         cmocka_unit_test(bad_arguments_are_errors),
-        cmocka_unit_test(the_locale_makes_no_difference),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

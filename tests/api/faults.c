@@ -1,0 +1,154 @@
+/* link.cmake wraps the function that each line starting with WRAP names. */
+#include "faults.h"
+
+#include <CL/cl.h>
+
+struct faults faults;
+struct usage usage;
+
+static _Atomic(cl_context) gpu;
+
+#define WRAP(type, name, ...)                                                                                          \
+    type __real_##name(__VA_ARGS__);                                                                                   \
+    type __wrap_##name(__VA_ARGS__);                                                                                   \
+    type __wrap_##name(__VA_ARGS__)
+
+WRAP(void *, malloc, size_t size) {
+    return --faults.host_countdown == 0 ? NULL : __real_malloc(size);
+}
+
+WRAP(void *, calloc, size_t count, size_t size) {
+    return --faults.host_countdown == 0 ? NULL : __real_calloc(count, size);
+}
+
+WRAP(void *, realloc, void *old, size_t size) {
+    return --faults.host_countdown == 0 ? NULL : __real_realloc(old, size);
+}
+
+WRAP(char *, strdup, const char *text) {
+    return --faults.host_countdown == 0 ? NULL : __real_strdup(text);
+}
+
+static cl_int fault_on(cl_context context) {
+    if (context == gpu && faults.gpu_is_dead)
+        return CL_OUT_OF_RESOURCES;
+    return --faults.device_countdown == 0 ? CL_MEM_OBJECT_ALLOCATION_FAILURE : CL_SUCCESS;
+}
+
+static cl_context context_of(cl_command_queue queue) {
+    cl_context context = NULL;
+    clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &context, NULL);
+    return context;
+}
+
+static void *counted(void *object) {
+    usage.objects += object != NULL;
+    return object;
+}
+
+static size_t bytes_of(cl_mem memory) {
+    size_t bytes = 0;
+    clGetMemObjectInfo(memory, CL_MEM_SIZE, sizeof bytes, &bytes, NULL);
+    return bytes;
+}
+
+static cl_mem weighed(cl_mem memory) {
+    const size_t bytes = usage.bytes += memory ? bytes_of(memory) : 0;
+    size_t peak = usage.peak_bytes;
+    while (bytes > peak && !atomic_compare_exchange_weak(&usage.peak_bytes, &peak, bytes)) {
+    }
+    return counted(memory);
+}
+
+WRAP(cl_int, clGetDeviceInfo, cl_device_id id, cl_device_info name, size_t size, void *value, size_t *used) {
+    const cl_int code = __real_clGetDeviceInfo(id, name, size, value, used);
+    cl_device_type type = 0;
+    __real_clGetDeviceInfo(id, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+    if (faults.hide_real_gpus && !(type & CL_DEVICE_TYPE_CPU) && name == CL_DEVICE_AVAILABLE)
+        *(cl_bool *)value = CL_FALSE;
+    if (faults.offer_gpu && name == CL_DEVICE_TYPE)
+        *(cl_device_type *)value = CL_DEVICE_TYPE_GPU;
+    return code;
+}
+
+typedef void(CL_CALLBACK *on_error)(const char *, const void *, size_t, void *);
+
+WRAP(cl_context, clCreateContext, const cl_context_properties *properties, cl_uint count, const cl_device_id *ids,
+     on_error notify, void *user, cl_int *code) {
+    cl_context context = __real_clCreateContext(properties, count, ids, notify, user, code);
+    if (atomic_exchange(&faults.offer_gpu, false))
+        gpu = context;
+    return counted(context);
+}
+
+WRAP(cl_program, clCreateProgramWithSource, cl_context context, cl_uint count, const char **texts,
+     const size_t *lengths, cl_int *code) {
+    return counted(__real_clCreateProgramWithSource(context, count, texts, lengths, code));
+}
+
+WRAP(cl_program, clCreateProgramWithBinary, cl_context context, cl_uint count, const cl_device_id *ids,
+     const size_t *lengths, const unsigned char **binaries, cl_int *codes, cl_int *code) {
+    return counted(__real_clCreateProgramWithBinary(context, count, ids, lengths, binaries, codes, code));
+}
+
+WRAP(cl_command_queue, clCreateCommandQueue, cl_context context, cl_device_id id, cl_command_queue_properties flags,
+     cl_int *code) {
+    return (*code = fault_on(context)) ? NULL : counted(__real_clCreateCommandQueue(context, id, flags, code));
+}
+
+WRAP(cl_kernel, clCreateKernel, cl_program program, const char *name, cl_int *code) {
+    cl_context context = NULL;
+    clGetProgramInfo(program, CL_PROGRAM_CONTEXT, sizeof(cl_context), &context, NULL);
+    return (*code = fault_on(context)) ? NULL : counted(__real_clCreateKernel(program, name, code));
+}
+
+WRAP(cl_mem, clCreateBuffer, cl_context context, cl_mem_flags flags, size_t size, void *host, cl_int *code) {
+    return (*code = fault_on(context)) ? NULL : weighed(__real_clCreateBuffer(context, flags, size, host, code));
+}
+
+WRAP(cl_mem, clCreateImage, cl_context context, cl_mem_flags flags, const cl_image_format *format,
+     const cl_image_desc *shape, void *host, cl_int *code) {
+    return (*code = fault_on(context)) ? NULL
+                                       : weighed(__real_clCreateImage(context, flags, format, shape, host, code));
+}
+
+WRAP(cl_int, clEnqueueNDRangeKernel, cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t *offset,
+     const size_t *grid, const size_t *group, cl_uint waits, const cl_event *events, cl_event *event) {
+    if (context_of(queue) == gpu && faults.gpu_capacity && usage.bytes > faults.gpu_capacity)
+        return CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    const cl_int code = fault_on(context_of(queue));
+    return code ? code
+                : __real_clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, grid, group, waits, events, event);
+}
+
+WRAP(cl_int, clFinish, cl_command_queue queue) {
+    const cl_int code = __real_clFinish(queue);
+    return context_of(queue) == gpu && faults.gpu_is_dead ? CL_INVALID_COMMAND_QUEUE : code;
+}
+
+WRAP(cl_int, clReleaseContext, cl_context context) {
+    atomic_compare_exchange_strong(&gpu, &(cl_context){context}, NULL);
+    usage.objects--;
+    return __real_clReleaseContext(context);
+}
+
+WRAP(cl_int, clReleaseProgram, cl_program program) {
+    usage.objects--;
+    return __real_clReleaseProgram(program);
+}
+
+WRAP(cl_int, clReleaseCommandQueue, cl_command_queue queue) {
+    usage.objects--;
+    return __real_clReleaseCommandQueue(queue);
+}
+
+WRAP(cl_int, clReleaseKernel, cl_kernel kernel) {
+    usage.objects--;
+    return __real_clReleaseKernel(kernel);
+}
+
+WRAP(cl_int, clReleaseMemObject, cl_mem memory) {
+    usage.objects--;
+    usage.bytes -= bytes_of(memory);
+    return __real_clReleaseMemObject(memory);
+}

@@ -1,0 +1,26 @@
+/* Stands between the library and both the OpenCL driver and the allocator: counts what is held, and injects faults. */
+#pragma once
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+struct faults {
+    /* The call that brings one of these to zero fails: malloc and its kin, or an OpenCL call that makes or runs
+     * something. */
+    atomic_int host_countdown, device_countdown;
+
+    atomic_bool hide_real_gpus;
+    /* The CPU says that it is a GPU until it is next opened. The rest are that GPU's troubles. */
+    atomic_bool offer_gpu;
+    atomic_bool gpu_is_dead; /* nothing can be made or run on it */
+    atomic_size_t
+        gpu_capacity; /* if not 0: launches fail while buffers hold more, as with a driver that allocates late */
+};
+extern struct faults faults;
+
+struct usage {
+    atomic_int objects; /* contexts, programs, queues, kernels, buffers and images */
+    atomic_size_t bytes, peak_bytes;
+};
+extern struct usage usage;

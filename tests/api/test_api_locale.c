@@ -1,0 +1,80 @@
+/* A host whose decimal point is a comma gets the same text, pixels and files, and keeps its locale. */
+#include <locale.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "support/darkroom.h"
+#include "support/lively.h"
+#include "support/pictures.h"
+
+/* Few machines have it installed, so it is built from its sources if need be. */
+static bool use_german(void) {
+    if (setlocale(LC_ALL, "de_DE.UTF-8"))
+        return true;
+    struct path path = scratch_path("de_DE.ISO-8859-1");
+    char program[] = "localedef", language[] = "--inputfile=de_DE", characters[] = "--charmap=ISO-8859-1";
+    pid_t child;
+    if (posix_spawnp(&child, program, NULL, NULL, (char *[]){program, language, characters, path.text, NULL},
+                     environ) == 0)
+        waitpid(child, NULL, 0);
+    setenv("LOCPATH", scratch_path("").text, 1);
+    const bool found = setlocale(LC_ALL, "de_DE.ISO-8859-1") != NULL;
+    unsetenv("LOCPATH");
+    return found;
+}
+
+/* Everything that holds a number as text: recipes, messages, a plan, and each format's file. */
+static struct rd_text do_a_days_work(void) {
+    const struct darkroom room = open_darkroom((rawdev_context_options){0});
+    struct rd_text all = {0};
+    static const char loaded[] = "[exposure]\nev = 0.5\n[tonecurve]\npoints = 0:0 0.25:0.125 1:1\n";
+    assert_int_equal(rawdev_recipe_load_text(room.recipe, loaded, sizeof loaded - 1, NULL), RAWDEV_OK);
+    double number;
+    assert_int_equal(rawdev_recipe_get_number(room.recipe, "exposure.ev", &number), RAWDEV_OK);
+    assert_near(number, 0.5, 0);
+    const char *text;
+    assert_int_equal(rawdev_recipe_set_number(room.recipe, "sharpen.radius", 0.5), RAWDEV_OK);
+    assert_int_equal(rawdev_recipe_get(room.recipe, "sharpen.radius", &text), RAWDEV_OK);
+    assert_string_equal(text, "0.5");
+    assert_int_equal(rawdev_recipe_set(room.recipe, "exposure.black", "1.5"), RAWDEV_ERROR_RECIPE);
+    rd_text_printf(&all, "%s", rawdev_recipe_error(room.recipe));
+    assert_int_equal(
+        rawdev_explain(room.renderer, room.image, room.recipe, &(rawdev_view){sizeof(rawdev_view), 16.5}, NULL, &text),
+        RAWDEV_ERROR_ARGUMENT);
+    assert_contains(rawdev_renderer_error(room.renderer), "16.5");
+    make_lively(room.recipe, rd_module_index("lut3d"));
+    assert_int_equal(rawdev_explain(room.renderer, room.image, room.recipe, NULL, NULL, &text), RAWDEV_OK);
+    rd_text_printf(&all, "%s", text);
+    rawdev_image *image = open_dng(&(struct dng){
+        .flat = {3000, 4000, 5000}, .exposure_time = 0.5, .aperture = 2.8, .gps = DNG_LIST(52.5, 13.4, 34.5)});
+    for (rawdev_format format = RAWDEV_FORMAT_TIFF; format <= RAWDEV_FORMAT_PNG; format++) {
+        const rawdev_export_options options = {sizeof options, format};
+        assert_int_equal(rawdev_export_stream(room.renderer, image, room.recipe, NULL, &options, collect_bytes, &all),
+                         RAWDEV_OK);
+    }
+    rawdev_image_free(image);
+    close_darkroom(room);
+    return all;
+}
+
+static void german_changes_nothing(void **state) {
+    (void)state;
+    if (!use_german())
+        skip();
+    struct rd_text german = do_a_days_work();
+    assert_string_equal(localeconv()->decimal_point, ",");
+    assert_true(uselocale((locale_t)0) == LC_GLOBAL_LOCALE);
+    setlocale(LC_ALL, "C");
+    struct rd_text plain = do_a_days_work();
+    assert_int_equal(german.length, plain.length);
+    assert_memory_equal(german.bytes, plain.bytes, plain.length);
+    rd_text_free(&german);
+    rd_text_free(&plain);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(german_changes_nothing)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
