@@ -8,7 +8,7 @@ build=(gcc libc6-dev binutils make cmake pkg-config ocl-icd-opencl-dev pocl-open
     liblensfun-dev liblensfun-data-v1 libcmocka-dev)
 test=(libraw-bin libtiff-tools libimage-exiftool-perl imagemagick jq parallel locales)
 ci=(clang clang-format clang-tidy libclang-rt-dev shellcheck ccache g++ git dpkg-dev file abigail-tools libsdl2-dev
-    groff-base zsh fish)
+    xvfb xdotool groff-base zsh fish)
 peers=(darktable rawtherapee libraw-bin gegl)
 
 wanted=()

@@ -3,7 +3,7 @@
 #include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
+#include <unistd.h>
 
 #include "api/context.h"
 #include "faults.h"
@@ -82,7 +82,7 @@ static void a_thousand_rounds_leak_nothing(void **state) {
         }
     }
     /* Less than malloc's smallest block a round. */
-    assert_in_range(mallinfo2().uordblks, 0, heap + 24 * ROUNDS);
+    assert_in_range(mallinfo2().uordblks, 0, heap + 16 * ROUNDS);
     assert_int_equal(usage.bytes, device_bytes);
     assert_int_equal(usage.objects, objects);
     assert_int_equal(entries_in("/proc/self/fd"), files);
@@ -134,9 +134,10 @@ static void assert_same(struct rd_text a, struct rd_text b) {
     assert_memory_equal(a.bytes, b.bytes, a.length);
 }
 
-/* Fails each allocation of a round in turn. One that the library can do without must not change the result. */
+/* Fails each allocation of a round in turn. One that the library can do without must not change the result. A
+ * GPU would try again instead: see test_api_recovery. */
 static void starve(atomic_int *countdown, struct rd_style style, size_t cache_bytes) {
-    const struct darkroom room = open_darkroom((rawdev_context_options){.cache_bytes = cache_bytes});
+    const struct darkroom room = open_darkroom((rawdev_context_options){.device = "cpu", .cache_bytes = cache_bytes});
     room.context->style = style;
     const struct path path = small_raw();
     struct rd_text expected[2] = {0}, got[2] = {0};
@@ -196,7 +197,10 @@ static void a_failed_start_can_be_repeated(void **state) {
     }
 }
 
-int main(void) {
+int main(int argc, char **argv) {
+    /* Freed blocks in glibc's per-thread caches would count as in use. */
+    if (argc > 0 && !getenv("GLIBC_TUNABLES") && setenv("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0", 1) == 0)
+        execv("/proc/self/exe", argv);
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_thousand_rounds_leak_nothing),
                                        cmocka_unit_test(the_device_holds_no_more_than_the_budgets),
                                        cmocka_unit_test(no_slider_compiles),
