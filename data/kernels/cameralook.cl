@@ -1,13 +1,15 @@
 #include "curve.cl"
 
-enum { CAMERALOOK_HUE_TERMS = 5, CAMERALOOK_SATURATION_TERMS = 3, CAMERALOOK_SOFT_CHROMA = 4 };
+enum { CAMERALOOK_HUE_TERMS = 5, CAMERALOOK_SATURATION_TERMS = 3, CAMERALOOK_TONING_TERMS = 2 };
+enum { CAMERALOOK_FADE = 50, CAMERALOOK_SOFT_CHROMA = 4 };
 
 struct cameralook_uniforms {
     float to_rgb[9], to_xyz[9], no_offset[3]; /* XYZ is over its white */
-    int curve_count;                          /* below full strength, the base curve is the second */
+    float fade;
+    int curve_count; /* below full strength, the base curve is the second */
     struct curve curves[2];
     float curve_weights[2];
-    float hue[2][CAMERALOOK_HUE_TERMS], saturation[CAMERALOOK_SATURATION_TERMS];
+    float hue[2][CAMERALOOK_HUE_TERMS], saturation[CAMERALOOK_SATURATION_TERMS], toning[2][CAMERALOOK_TONING_TERMS];
 };
 
 #ifdef __OPENCL_VERSION__
@@ -16,16 +18,15 @@ struct cameralook_uniforms {
 INLINE void cameralook_tone(global const struct cameralook_uniforms *u, global const float *data, TABLES, vfloat *rgb) {
     vfloat sum[3] = {0.0f, 0.0f, 0.0f};
     IN_STEP(rgb[c] = vclamp(rgb[c], -1e6f, 1e6f));
+    /* A negative channel is noise in a shadow, and stays. In a vivid light it would darken the light, and fades. */
+    const vfloat kept = 1.0f / (1.0f + u->fade * vmax(vmax(rgb[0], rgb[1]), vmax(rgb[2], 0.0f)));
+    IN_STEP(rgb[c] = rgb[c] < 0.0f ? rgb[c] * kept : rgb[c]);
     ROLLED for (int i = 0; i < u->curve_count; i++) {
         vfloat curved[3] = {rgb[0], rgb[1], rgb[2]};
         curve_apply(&u->curves[i], data, tables, curved, 3);
         IN_STEP(sum[c] += u->curve_weights[i] * curved[c]);
     }
-    /* A negative channel keeps its ratio to the largest. On the curve's steep start it would outgrow the others, and a
-     * vivid light would darken as it brightens. */
-    const vfloat top = vmax(vmax(rgb[0], rgb[1]), rgb[2]);
-    const vfloat gain = vmax(vmax(sum[0], sum[1]), sum[2]) / vmax(top, 1e-6f);
-    IN_STEP(rgb[c] = (rgb[c] < 0.0f) & (top > 1e-6f) ? vclamp(rgb[c] * gain, -1e10f, 1e10f) : sum[c]);
+    IN_STEP(rgb[c] = vclamp(sum[c], -1e10f, 1e10f));
 }
 
 INLINE void cameralook_chroma(global const struct cameralook_uniforms *u, vfloat *lab) {
@@ -33,9 +34,11 @@ INLINE void cameralook_chroma(global const struct cameralook_uniforms *u, vfloat
     const vfloat per_chroma = 1.0f / vsqrt(a * a + b * b + (float)(CAMERALOOK_SOFT_CHROMA * CAMERALOOK_SOFT_CHROMA));
     const vfloat unit_a = a * per_chroma, unit_b = b * per_chroma;
     const vfloat gain = vmax(1.0f + u->saturation[0] + light * (u->saturation[1] + light * u->saturation[2]), 0.0f);
+    const vfloat midtone = 100.0f - 100.0f * light * light;
     UNROLL for (int i = 0; i < 2; i++) {
         global const float *h = u->hue[i];
-        lab[1 + i] = gain * (lab[1 + i] + a * (h[0] + h[2] * unit_a + h[3] * unit_b) + b * (h[1] + h[4] * unit_b));
+        const vfloat moved = lab[1 + i] + a * (h[0] + h[2] * unit_a + h[3] * unit_b) + b * (h[1] + h[4] * unit_b);
+        lab[1 + i] = gain * moved + midtone * (u->toning[i][0] + light * u->toning[i][1]);
     }
 }
 

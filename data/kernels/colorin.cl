@@ -5,15 +5,16 @@ enum colorin_blue_mapping { BLUE_MAPPING_OFF, BLUE_MAPPING_FIRST, BLUE_MAPPING_A
 struct colorin_uniforms {
     struct icc_steps steps;
     int blue_mapping;
+    float blue_amount;
     float matrix[9], offset[3]; /* to XYZ over its white */
 };
 
 #ifdef __OPENCL_VERSION__
 #include "point.cl"
 
-INLINE void colorin_map_blue(vfloat *p) {
+INLINE void colorin_map_blue(vfloat *p, float most) {
     const vfloat sum = p[0] + p[1] + p[2], excess = vmin(2.0f * p[2] - sum, sum); /* (2 z - 1) S, with z held to 1 */
-    const vfloat amount = 0.11f * vmax(excess, 0.0f) / vmax(sum, 0.5f);
+    const vfloat amount = most * vmax(excess, 0.0f) / vmax(sum, 0.5f);
     p[1] += amount;
     p[2] -= amount;
 }
@@ -21,12 +22,12 @@ INLINE void colorin_map_blue(vfloat *p) {
 POINT(colorin) {
     if (u->steps.count) {
         if (u->blue_mapping == BLUE_MAPPING_FIRST)
-            colorin_map_blue(p);
+            colorin_map_blue(p, u->blue_amount);
         icc_apply(&u->steps, data, tables, p);
     }
     vfloat color[3] = {p[0], p[1], p[2]};
     if (u->blue_mapping == BLUE_MAPPING_AFTER_STEPS)
-        colorin_map_blue(color);
+        colorin_map_blue(color, u->blue_amount);
     apply_affine(color, u->matrix, u->offset);
     xyz_to_lab(color);
     UNROLL for (int c = 0; c < 3; c++) p[c] = color[c];

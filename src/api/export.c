@@ -3,7 +3,6 @@
 #include "api/sized.h"
 #include "base/clock.h"
 #include "io/writer.h"
-#include "pipe/recipe.h"
 
 static rawdev_status prepare(rawdev_renderer *renderer, const rawdev_image *image, const rawdev_recipe *recipe,
                              const rawdev_export_options *given, rawdev_export_options *options) {
@@ -60,7 +59,7 @@ static rawdev_status export_to(rawdev_renderer *renderer, const rawdev_image *im
     RD_TRY(prepare(renderer, image, recipe, given, &options));
     const struct rd_plan *plan = renderer->plan;
     struct rd_text recipe_text = {0};
-    rd_recipe_write(recipe, &recipe_text);
+    rawdev_status status = rd_write_resolved_recipe(rd_image_source(image), recipe, &recipe_text, &renderer->error);
     const struct rd_picture picture = {.width = plan->region.width,
                                        .height = plan->region.height,
                                        .channels = plan->format.channels,
@@ -69,8 +68,8 @@ static rawdev_status export_to(rawdev_renderer *renderer, const rawdev_image *im
                                        .icc_length = plan->stage.icc_length,
                                        .metadata = &plan->source->metadata,
                                        .recipe = recipe_text.bytes};
-    const rawdev_status status = recipe_text.failed ? rd_fail_memory(&renderer->error)
-                                                    : write_picture(renderer, &picture, &options, &destination);
+    if (status == RAWDEV_OK)
+        status = write_picture(renderer, &picture, &options, &destination);
     rd_text_free(&recipe_text);
     return status;
 }

@@ -6,12 +6,14 @@
 #include "color/camera.h"
 #include "io/mosaic.h"
 #include "io/raw/reader.h"
+#include "look/fit.h"
 
 struct rawdev_image {
     bool is_open;
     struct rd_reader reader;
     char pattern[RD_MAX_PATTERN * (RD_MAX_PATTERN + 1)];
     struct rd_preview preview;
+    struct rd_look_memory look;
     struct rd_error error;
 };
 
@@ -27,6 +29,8 @@ rawdev_status rawdev_image_new(rawdev_image **image) {
     if (!image)
         return RAWDEV_ERROR_ARGUMENT;
     *image = calloc(1, sizeof **image);
+    if (*image)
+        pthread_mutex_init(&(*image)->look.lock, NULL);
     return *image ? RAWDEV_OK : RAWDEV_ERROR_MEMORY;
 }
 
@@ -38,8 +42,10 @@ static void empty(rawdev_image *image) {
 }
 
 void rawdev_image_free(rawdev_image *image) {
-    if (image)
-        empty(image);
+    if (!image)
+        return;
+    empty(image);
+    pthread_mutex_destroy(&image->look.lock);
     free(image);
 }
 
@@ -56,6 +62,8 @@ static void adopt_source(rawdev_image *image) {
     }
     *at = '\0';
     source->id = ++last_id;
+    source->look = &image->look;
+    image->look.known = false;
     image->is_open = true;
     image->error = (struct rd_error){0};
 }

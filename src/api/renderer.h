@@ -33,3 +33,7 @@ rawdev_status rd_renderer_plan(rawdev_renderer *renderer, const rawdev_image *im
 rawdev_status rd_renderer_schedule(rawdev_renderer *renderer, bool cached);
 /* Runs the scheduled plan, and recovers from a GPU's failure. `delivery` says only where the pixels go. */
 rawdev_status rd_renderer_run(rawdev_renderer *renderer, struct rd_delivery delivery);
+
+/* The effective recipe as rawdev_resolve would leave it. */
+rawdev_status rd_write_resolved_recipe(const struct rd_source *source, const rawdev_recipe *recipe,
+                                       struct rd_text *text, struct rd_error *error);

@@ -2,12 +2,11 @@
 #include "api/renderer.h"
 #include "pipe/recipe_state.h"
 
-static rawdev_status resolve_module(rawdev_renderer *renderer, const struct rd_source *source, rawdev_recipe *recipe,
-                                    int module) {
-    struct rd_error *error = &renderer->error;
+static rawdev_status resolve_module(const struct rd_source *source, rawdev_recipe *recipe, int module,
+                                    struct rd_warnings *warnings, struct rd_error *error) {
     struct rd_text settings[RD_MAX_PARAMS] = {0};
     rawdev_status status =
-        rd_module_at(module)->resolve(source, rd_recipe_values(recipe, module), settings, &renderer->warnings, error);
+        rd_module_at(module)->resolve(source, rd_recipe_values(recipe, module), settings, warnings, error);
     for (int param = 0; param < RD_MAX_PARAMS; param++) {
         if (status == RAWDEV_OK && settings[param].failed)
             status = rd_fail_memory(error);
@@ -18,15 +17,33 @@ static rawdev_status resolve_module(rawdev_renderer *renderer, const struct rd_s
     return status;
 }
 
+/* The caller frees the copy, after a failure too. */
+static rawdev_status resolve_copy(const struct rd_source *source, const rawdev_recipe *recipe, rawdev_recipe **copy,
+                                  struct rd_warnings *warnings, struct rd_error *error) {
+    RD_TRY(rd_recipe_build(recipe->base, recipe, copy, error));
+    for (int module = 0; module < rd_module_count(); module++)
+        if (rd_module_at(module)->resolve && rd_recipe_enabled(recipe, module))
+            RD_TRY(resolve_module(source, *copy, module, warnings, error));
+    return RAWDEV_OK;
+}
+
+rawdev_status rd_write_resolved_recipe(const struct rd_source *source, const rawdev_recipe *recipe,
+                                       struct rd_text *text, struct rd_error *error) {
+    rawdev_recipe *resolved;
+    struct rd_warnings given_by_the_plan = {0};
+    const rawdev_status status = resolve_copy(source, recipe, &resolved, &given_by_the_plan, error);
+    if (status == RAWDEV_OK)
+        rd_recipe_write(resolved, text);
+    rd_recipe_free(resolved);
+    return text->failed ? rd_fail_memory(error) : status;
+}
+
 rawdev_status rawdev_resolve(rawdev_renderer *renderer, const rawdev_image *image, rawdev_recipe *recipe) {
     RD_TRY(rd_renderer_begin(renderer, image, recipe, NULL));
     const struct rd_source *source = rd_image_source(image);
     renderer->warnings = source->warnings;
     rawdev_recipe *resolved;
-    rawdev_status status = rd_recipe_build(recipe->base, recipe, &resolved, &renderer->error);
-    for (int module = 0; module < rd_module_count() && status == RAWDEV_OK; module++)
-        if (rd_module_at(module)->resolve && rd_recipe_enabled(resolved, module))
-            status = resolve_module(renderer, source, resolved, module);
+    const rawdev_status status = resolve_copy(source, recipe, &resolved, &renderer->warnings, &renderer->error);
     if (status == RAWDEV_OK)
         rd_recipe_take(recipe, resolved);
     else

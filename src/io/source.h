@@ -88,6 +88,7 @@ struct rd_noise_profile {
 };
 
 struct rd_raw_file;
+struct rd_look_memory;
 
 struct rd_source {
     uint64_t id; /* differs for every image decoded by this process */
@@ -118,6 +119,7 @@ struct rd_source {
     struct rd_optics optics;
     struct rd_noise_profile noise;
     const struct rd_raw_file *file; /* the file, for its preview; or NULL */
+    struct rd_look_memory *look;    /* the image's, which keeps what was fitted to that preview; or NULL */
 };
 
 static inline int rd_pattern_color(const struct rd_pattern *pattern, int x, int y) {
@@ -138,12 +140,15 @@ bool rd_source_derive_srgb(struct rd_source *source);
 /* Checks the pattern and levels, sets saturation to white, and drops an absurd orientation or pixel aspect. */
 rawdev_status rd_source_settle(struct rd_source *source, struct rd_error *error);
 
+enum rd_preview_space { RD_PREVIEW_SRGB, RD_PREVIEW_ADOBE_RGB, RD_PREVIEW_PROPHOTO };
+
 /* The camera's own rendering of the picture. */
 struct rd_preview {
     unsigned char *bytes; /* the caller frees them; NULL if the file has no usable preview */
     size_t length;
     bool is_jpeg; /* else unpadded rows of 8-bit RGB */
     int width, height;
+    enum rd_preview_space space; /* as the raw file states it; a JPEG may state its own */
 };
 
 /* Reads the largest preview from the file. Any number of threads may call it at once. */

@@ -10,9 +10,9 @@ static const struct rd_param params[] = {
 };
 
 static rawdev_status plan(struct rd_builder *builder, const struct rd_value *values) {
-    bool replaced;
-    RD_TRY(rd_cameralook_applies(builder, &replaced));
-    if (replaced || rd_curve_is_identity(&values[POINTS]))
+    double look;
+    RD_TRY(rd_cameralook_strength(builder, &look));
+    if (look > 0 || rd_curve_is_identity(&values[POINTS]))
         return RAWDEV_OK;
     struct basecurve_uniforms uniforms;
     RD_TRY(rd_add_curve(builder, &values[POINTS], 1, &uniforms.curve));

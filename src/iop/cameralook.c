@@ -29,15 +29,15 @@ static void warn_of(const struct rd_look_fit *fit, struct rd_warnings *warnings)
     rd_warn(warnings, "%s, so the standard look is used; cameralook.fit can take another file's look", fit->problem);
 }
 
-rawdev_status rd_cameralook_applies(const struct rd_builder *builder, bool *applies) {
+rawdev_status rd_cameralook_strength(const struct rd_builder *builder, double *strength) {
     const int module = rd_module_index("cameralook");
     const struct rd_value *values = rd_recipe_values(builder->recipe, module);
-    *applies = false;
+    *strength = 0;
     if (!rd_recipe_enabled(builder->recipe, module) || values[STRENGTH].number == 0)
         return RAWDEV_OK;
     struct rd_look_fit fit;
     RD_TRY(choose_look(builder->source, &values[FIT], &fit, builder->error));
-    *applies = !fit.problem;
+    *strength = fit.problem ? 0 : values[STRENGTH].number;
     return RAWDEV_OK;
 }
 
@@ -85,6 +85,11 @@ static void set_matrices(const struct rd_builder *builder, const struct rd_look 
     rd_matrix_store(to_xyz, uniforms->to_xyz);
 }
 
+static void store_scaled(const double *numbers, int count, double factor, float *out) {
+    for (int i = 0; i < count; i++)
+        out[i] = (float)(factor * numbers[i]);
+}
+
 static rawdev_status plan(struct rd_builder *builder, const struct rd_value *values) {
     const double strength = values[STRENGTH].number;
     if (strength == 0)
@@ -95,24 +100,27 @@ static rawdev_status plan(struct rd_builder *builder, const struct rd_value *val
         warn_of(&fit, builder->warnings);
         return RAWDEV_OK;
     }
-    struct cameralook_uniforms uniforms = {.curve_count = strength < 1 ? 2 : 1,
+    struct cameralook_uniforms uniforms = {.fade = (float)(CAMERALOOK_FADE * strength),
+                                           .curve_count = strength < 1 ? 2 : 1,
                                            .curves = {add_look_curve(builder, &fit.look)},
                                            .curve_weights = {(float)strength, (float)(1 - strength)}};
     if (strength < 1)
         RD_TRY(add_base_curve(builder, &uniforms.curves[1]));
     set_matrices(builder, &fit.look, strength, &uniforms);
-    for (int i = 0; i < 2 * CAMERALOOK_HUE_TERMS; i++)
-        uniforms.hue[i / CAMERALOOK_HUE_TERMS][i % CAMERALOOK_HUE_TERMS] =
-            (float)(strength * fit.look.numbers[RD_LOOK_HUE + i]);
-    for (int i = 0; i < CAMERALOOK_SATURATION_TERMS; i++)
-        uniforms.saturation[i] = (float)(strength * fit.look.numbers[RD_LOOK_SATURATION + i]);
+    const double *numbers = fit.look.numbers;
+    store_scaled(numbers + RD_LOOK_SATURATION, CAMERALOOK_SATURATION_TERMS, strength, uniforms.saturation);
+    for (int i = 0; i < 2; i++) {
+        store_scaled(numbers + RD_LOOK_HUE + i * CAMERALOOK_HUE_TERMS, CAMERALOOK_HUE_TERMS, strength, uniforms.hue[i]);
+        store_scaled(numbers + RD_LOOK_TONING + i * CAMERALOOK_TONING_TERMS, CAMERALOOK_TONING_TERMS, strength,
+                     uniforms.toning[i]);
+    }
     rd_add_point(builder, &uniforms, sizeof uniforms);
     return RAWDEV_OK;
 }
 
 static rawdev_status resolve(const struct rd_source *source, const struct rd_value *values, struct rd_text *settings,
                              struct rd_warnings *warnings, struct rd_error *error) {
-    if (!values[FIT].is_auto)
+    if (!values[FIT].is_auto || values[STRENGTH].number == 0)
         return RAWDEV_OK;
     struct rd_look_fit fit;
     RD_TRY(rd_fit_look(source, &fit, error));

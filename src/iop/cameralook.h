@@ -2,5 +2,6 @@
 
 #include "pipe/builder.h"
 
-/* Whether cameralook has a look to apply in this plan, and so takes the base curve's place. */
-rawdev_status rd_cameralook_applies(const struct rd_builder *builder, bool *applies);
+/* How strongly a look applies in this plan: 0 if cameralook is off or has none. A look takes the base curve's place,
+ * and blue mapping's, whose kink no camera has and which would twist the fit of a picture with a deep sky. */
+rawdev_status rd_cameralook_strength(const struct rd_builder *builder, double *strength);

@@ -1,6 +1,7 @@
 #include "kernels/colorin.cl"
 #include "color/camera.h"
 #include "color/icc.h"
+#include "iop/cameralook.h"
 
 enum { PROFILE, BLUE_MAPPING };
 
@@ -40,7 +41,11 @@ static rawdev_status use_file(struct rd_builder *builder, const char *path, stru
 
 static rawdev_status plan(struct rd_builder *builder, const struct rd_value *values) {
     const bool maps_blue = values[BLUE_MAPPING].number != 0 && !builder->profile;
-    struct colorin_uniforms uniforms = {.blue_mapping = maps_blue ? BLUE_MAPPING_AFTER_STEPS : BLUE_MAPPING_OFF};
+    double look;
+    RD_TRY(rd_cameralook_strength(builder, &look));
+    const double amount = maps_blue ? 0.11 * (1 - look) : 0;
+    struct colorin_uniforms uniforms = {.blue_mapping = amount > 0 ? BLUE_MAPPING_AFTER_STEPS : BLUE_MAPPING_OFF,
+                                        .blue_amount = (float)amount};
     if (values[PROFILE].choice < 0 || builder->profile)
         RD_TRY(use_file(builder, values[PROFILE].text, &uniforms));
     else if (builder->stage.is_srgb || builder->source->colors != 3)

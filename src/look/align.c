@@ -9,7 +9,7 @@
 enum { LEVELS = 256, COARSE_STEP = 4, FINE_STEP = 2, MAX_LATTICE_WIDTH = 256, MAX_EV = 6 };
 
 static const float bar_level = 0.004f;
-static const double least_likeness = 0.6;
+static const double least_likeness = 0.6, least_distinction = 0.2;
 
 /* Both pictures' lightness, blurred alike. */
 struct search {
@@ -247,6 +247,17 @@ static double refine(const struct search *search) {
     return best;
 }
 
+/* A blank wall, a gradient or a bare horizon looks as much like another when it is moved. */
+static double likeness_when_moved(const struct search *search) {
+    double best = 0;
+    for (int axis = 0; axis < 2; axis++) {
+        struct rd_placement moved = search->alignment->placement;
+        moved.numbers[RD_PLACE_SHIFT + axis] += 0.15;
+        best = fmax(best, likeness(search, &moved, FINE_STEP));
+    }
+    return best;
+}
+
 static void align(const struct search *search, int orientation) {
     struct rd_alignment *alignment = search->alignment;
     const struct rd_miniature *sensor = alignment->sensor, *preview = alignment->preview;
@@ -263,6 +274,7 @@ static void align(const struct search *search, int orientation) {
     choose_framing(search, orientation);
     const double found = refine(search);
     alignment->matches = found >= least_likeness;
+    alignment->is_certain = found - likeness_when_moved(search) >= least_distinction;
 }
 
 rawdev_status rd_align(const struct rd_miniature *sensor, const struct rd_miniature *preview, int orientation,

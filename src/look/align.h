@@ -16,8 +16,9 @@ struct rd_alignment {
     const struct rd_miniature *sensor, *preview;
     struct rd_rect content; /* of the preview, inside any black bars */
     struct rd_placement placement;
-    double ev;    /* with which the typical look is as bright as the preview */
-    bool matches; /* the two show the same picture */
+    double ev;       /* with which the typical look is as bright as the preview */
+    bool matches;    /* as far as their lightness tells, the two show the same picture */
+    bool is_certain; /* and they have detail enough to tell */
 };
 
 rawdev_status rd_align(const struct rd_miniature *sensor, const struct rd_miniature *preview, int orientation,

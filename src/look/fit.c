@@ -2,12 +2,8 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "color/memo.h"
 #include "look/solve.h"
-
-static const double largest_miss = 10;
 
 static rawdev_status fit_between(const struct rd_miniature *sensor, const struct rd_miniature *preview, int orientation,
                                  struct rd_look_fit *fit, struct rd_error *error) {
@@ -18,9 +14,9 @@ static rawdev_status fit_between(const struct rd_miniature *sensor, const struct
         return RAWDEV_OK;
     struct rd_swatches swatches;
     RD_TRY(rd_gather_swatches(&alignment, &swatches, error));
-    double miss;
-    RD_TRY(rd_solve_look(&alignment, &swatches, &fit->look, &miss, error));
-    if (swatches.count && miss <= largest_miss)
+    bool is_credible;
+    RD_TRY(rd_solve_look(&alignment, &swatches, &fit->look, &is_credible, error));
+    if (is_credible)
         fit->problem = NULL;
     for (int i = 0; i < RD_LOOK_LENGTH; i++)
         fit->look.numbers[i] = round(fit->look.numbers[i] * 1000) / 1000 + 0.0; /* never -0 */
@@ -28,6 +24,7 @@ static rawdev_status fit_between(const struct rd_miniature *sensor, const struct
 }
 
 static rawdev_status fit_afresh(const struct rd_source *source, struct rd_look_fit *fit, struct rd_error *error) {
+    *fit = (struct rd_look_fit){0};
     struct rd_miniature sensor = {0}, preview;
     rawdev_status status = rd_preview_miniature(source, &preview, &fit->problem, error);
     if (status == RAWDEV_OK && !fit->problem)
@@ -40,18 +37,13 @@ static rawdev_status fit_afresh(const struct rd_source *source, struct rd_look_f
 }
 
 rawdev_status rd_fit_look(const struct rd_source *source, struct rd_look_fit *fit, struct rd_error *error) {
-    *fit = (struct rd_look_fit){0};
-    struct rd_text key = {0}, known = {0};
-    rd_text_printf(&key, "camera look %llu", (unsigned long long)source->id);
-    rawdev_status status = RAWDEV_OK;
-    if (source->id && rd_memo_recall(&key, &known)) {
-        memcpy(fit, known.bytes, sizeof *fit);
-    } else {
-        status = fit_afresh(source, fit, error);
-        if (status == RAWDEV_OK && source->id)
-            rd_memo_keep(&key, fit, sizeof *fit);
-    }
-    rd_text_free(&key);
-    rd_text_free(&known);
+    struct rd_look_memory *memory = source->look;
+    if (!memory)
+        return fit_afresh(source, fit, error);
+    pthread_mutex_lock(&memory->lock);
+    const rawdev_status status = memory->known ? RAWDEV_OK : fit_afresh(source, &memory->fit, error);
+    memory->known = status == RAWDEV_OK;
+    *fit = memory->fit;
+    pthread_mutex_unlock(&memory->lock);
     return status;
 }

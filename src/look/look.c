@@ -42,8 +42,10 @@ double rd_look_curve_at(const struct rd_look_curve *curve, double x) {
 
 struct rd_matrix rd_look_mix(const struct rd_look *look) {
     const double *n = look->numbers + RD_LOOK_MIX;
-    return (struct rd_matrix){
+    const struct rd_matrix mix = {
         {{1 - n[0] - n[1], n[0], n[1]}, {n[2], 1 - n[2] - n[3], n[3]}, {n[4], n[5], 1 - n[4] - n[5]}}};
+    const double *stops = look->numbers + RD_LOOK_BALANCE;
+    return rd_matrix_multiply(mix, rd_matrix_diagonal((struct rd_vector){{exp2(stops[0]), 1, exp2(stops[1])}}));
 }
 
 struct rd_matrix rd_look_space(void) {
@@ -60,8 +62,7 @@ struct rd_vector rd_look_apply_tone(const struct rd_look_tone *tone, struct rd_v
     for (int c = 0; c < 3; c++)
         top = rgb.v[c] > top ? rgb.v[c] : top;
     for (int c = 0; c < 3; c++)
-        rgb.v[c] = rgb.v[c] < 0 && top > 0 ? rgb.v[c] * rd_look_curve_at(&tone->curve, top) / top
-                                           : rd_look_curve_at(&tone->curve, rgb.v[c]);
+        rgb.v[c] = rd_look_curve_at(&tone->curve, rgb.v[c] < 0 ? rgb.v[c] / (1 + CAMERALOOK_FADE * top) : rgb.v[c]);
     return rd_xyz_to_lab(rd_matrix_apply(tone->to_xyz, rgb));
 }
 
@@ -74,6 +75,8 @@ struct rd_vector rd_look_apply_chroma(const struct rd_look *look, struct rd_vect
         const double *h = look->numbers + RD_LOOK_HUE + i * CAMERALOOK_HUE_TERMS;
         lab.v[1 + i] += a * h[0] + b * h[1] + (a * a * h[2] + a * b * h[3] + b * b * h[4]) * per_chroma;
         lab.v[1 + i] *= gain > 0 ? gain : 0;
+        const double *t = look->numbers + RD_LOOK_TONING + i * CAMERALOOK_TONING_TERMS;
+        lab.v[1 + i] += 100 * (1 - light * light) * (t[0] + light * t[1]);
     }
     return lab;
 }

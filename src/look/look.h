@@ -1,5 +1,5 @@
 /* A camera's look: the numbers of cameralook.fit, and the mapping that they stand for. docs/cameralook.md has the
- * mathematics. Whatever the numbers, grey stays grey and the curve rises; zeros change nothing. */
+ * mathematics. Whatever the numbers, the curve rises, and without a tint grey stays grey. Zeros change nothing. */
 #pragma once
 
 #include "color/matrix.h"
@@ -14,7 +14,9 @@ enum {
     RD_LOOK_MIX = RD_LOOK_SLOPES + RD_LOOK_KNOTS,
     RD_LOOK_HUE = RD_LOOK_MIX + 6,
     RD_LOOK_SATURATION = RD_LOOK_HUE + 2 * CAMERALOOK_HUE_TERMS,
-    RD_LOOK_LENGTH = RD_LOOK_SATURATION + CAMERALOOK_SATURATION_TERMS
+    RD_LOOK_BALANCE = RD_LOOK_SATURATION + CAMERALOOK_SATURATION_TERMS, /* the tint, to the end */
+    RD_LOOK_TONING = RD_LOOK_BALANCE + 2,
+    RD_LOOK_LENGTH = RD_LOOK_TONING + 2 * CAMERALOOK_TONING_TERMS
 };
 
 struct rd_look {
@@ -32,7 +34,7 @@ struct rd_look_curve {
 struct rd_look rd_typical_look(double ev);
 struct rd_look_curve rd_look_curve(const struct rd_look *look);
 double rd_look_curve_at(const struct rd_look_curve *curve, double x);
-/* The mix of the working space's channels that comes before the curve. */
+/* The balance and mix of the working space's channels, which come before the curve. */
 struct rd_matrix rd_look_mix(const struct rd_look *look);
 /* From the working space to XYZ. */
 struct rd_matrix rd_look_space(void);

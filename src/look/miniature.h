@@ -6,6 +6,7 @@
 
 struct rd_miniature_pixel {
     float rgb[3];
+    float texture;   /* the range of the square roots of the levels that it is the mean of; or 0 */
     bool unreliable; /* the pipe will not give this colour */
 };
 

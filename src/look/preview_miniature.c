@@ -23,8 +23,11 @@ struct reducer {
     float linear[3][256];
 };
 
-static void use_builtin_profile(struct reducer *reducer, bool is_adobe_rgb) {
-    const struct rd_builtin_profile profile = rd_builtin_profile(is_adobe_rgb ? RD_PROFILE_ADOBE_RGB : RD_PROFILE_SRGB);
+static void use_builtin_profile(struct reducer *reducer, enum rd_preview_space space) {
+    static const int profiles[] = {[RD_PREVIEW_SRGB] = RD_PROFILE_SRGB,
+                                   [RD_PREVIEW_ADOBE_RGB] = RD_PROFILE_ADOBE_RGB,
+                                   [RD_PREVIEW_PROPHOTO] = RD_PROFILE_PROPHOTO};
+    const struct rd_builtin_profile profile = rd_builtin_profile(profiles[space]);
     const struct rd_power_curve curve = profile.curve;
     reducer->miniature->to_xyz = profile.to_xyz;
     for (int i = 0; i < 256; i++) {
@@ -134,7 +137,7 @@ static bool exif_says_adobe_rgb(const struct jpeg_decompress_struct *codec) {
 
 static bool choose_profile(struct reducer *reducer, struct jpeg_decompress_struct *codec) {
     if (exif_says_adobe_rgb(codec))
-        use_builtin_profile(reducer, true);
+        use_builtin_profile(reducer, RD_PREVIEW_ADOBE_RGB);
     JOCTET *bytes;
     unsigned length;
     if (!jpeg_read_icc_profile(codec, &bytes, &length))
@@ -209,7 +212,7 @@ rawdev_status rd_preview_miniature(const struct rd_source *source, struct rd_min
     struct rd_preview preview;
     RD_TRY(rd_source_preview(source, &preview, error));
     struct reducer reducer = {miniature};
-    use_builtin_profile(&reducer, false);
+    use_builtin_profile(&reducer, preview.space);
     rawdev_status status = RAWDEV_OK;
     if (!preview.bytes)
         *problem = "the file has no readable embedded JPEG";

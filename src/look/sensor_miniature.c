@@ -45,20 +45,10 @@ static struct rd_vector to_camera_rgb(const struct rd_source *source, const doub
     return rgb;
 }
 
-static struct rd_vector map_blue(struct rd_vector rgb) {
-    const double sum = rgb.v[0] + rgb.v[1] + rgb.v[2];
-    if (sum > 0 && 2 * rgb.v[2] > sum) {
-        const double amount = 0.11 * fmin(2 * rgb.v[2] / sum - 1, 1) * fmin(2 * sum, 1);
-        rgb.v[1] += amount;
-        rgb.v[2] -= amount;
-    }
-    return rgb;
-}
-
 /* Where some colours clipped, the pipe makes an estimate that is unknown here. Where all pass white, it is white. */
 static struct rd_miniature_pixel read_cell(const struct development *it, const double corner[2], const double size[2]) {
     enum { READINGS = READINGS_ACROSS * READINGS_ACROSS };
-    double level[4] = {0};
+    double level[4] = {0}, darkest = INFINITY, brightest = 0;
     bool clipped = false, blown = true;
     for (int i = 0; i < READINGS; i++) {
         const int column = i % READINGS_ACROSS, row = i / READINGS_ACROSS;
@@ -66,17 +56,23 @@ static struct rd_miniature_pixel read_cell(const struct development *it, const d
         const struct rd_reading reading =
             rd_read_sensor(&it->sampler, (int)(corner[0] + size[0] * (column + 0.5) / READINGS_ACROSS - before),
                            (int)(corner[1] + size[1] * (row + 0.5) / READINGS_ACROSS - before));
+        double mean = 0;
         for (int c = 0; c < it->source->colors; c++) {
             const double value = reading.level[c] * it->gains[c];
+            mean += value / it->source->colors;
             level[c] += value / READINGS;
             clipped |= reading.fullest[c] > nearly_clipped;
             blown &= value > nearly_clipped * it->white;
         }
+        darkest = mean < darkest ? mean : darkest;
+        brightest = mean > brightest ? mean : brightest;
     }
     for (int c = 0; c < 4 && clipped; c++)
         level[c] = fmin(level[c], it->white);
-    const struct rd_vector rgb = rd_matrix_apply(it->to_working, map_blue(to_camera_rgb(it->source, level)));
-    return (struct rd_miniature_pixel){{(float)rgb.v[0], (float)rgb.v[1], (float)rgb.v[2]}, clipped && !blown};
+    const struct rd_vector rgb = rd_matrix_apply(it->to_working, to_camera_rgb(it->source, level));
+    return (struct rd_miniature_pixel){{(float)rgb.v[0], (float)rgb.v[1], (float)rgb.v[2]},
+                                       (float)(sqrt(brightest) - sqrt(fmax(darkest, 0))),
+                                       clipped && !blown};
 }
 
 rawdev_status rd_sensor_miniature(const struct rd_source *source, struct rd_miniature *miniature,

@@ -10,6 +10,11 @@ enum { FIRST = RD_LOOK_SLOPES, UNKNOWNS = RD_LOOK_LENGTH - FIRST, MAX_ROUNDS = 1
 
 static const double nudge = 1e-4;
 static const double outlier = 3; /* a colour difference beyond which the cost grows only linearly */
+/* Mean colour differences, in about the units of CIEDE2000. Without detail to go by, only its colours show that a JPEG
+ * is of this picture: they must be near the typical look's. */
+static const double largest_miss = 10, largest_blind_miss = 4, largest_blind_change = 15;
+static const double least_saturation = 0.25;
+static const double tint_ratio = 0.7, tint_gain = 0.6; /* how far a tint must lower the miss */
 
 /* A swatch's colour in the preview, and how differences from it are judged. */
 struct target {
@@ -26,6 +31,7 @@ struct quadratic {
 };
 
 struct problem {
+    bool is_tinted, is_monochrome; /* what kind of look is sought */
     const struct rd_swatches *swatches;
     struct rd_look typical;
     struct rd_matrix preview_to_xyz, xyz_to_preview;
@@ -71,6 +77,14 @@ static struct rd_vector difference(const struct problem *problem, const struct t
     return rd_matrix_apply(target->metric, lab);
 }
 
+static bool is_free(const struct problem *problem, int number) {
+    return number >= RD_LOOK_BALANCE ? problem->is_tinted : number < RD_LOOK_HUE || !problem->is_monochrome;
+}
+
+static bool acts_before_lab(int number) {
+    return number < RD_LOOK_HUE || (number >= RD_LOOK_BALANCE && number < RD_LOOK_TONING);
+}
+
 static void add_slopes(struct quadratic *sum, double weight, double residual, const double slopes[UNKNOWNS]) {
     for (int i = 0; i < UNKNOWNS; i++) {
         const double weighted = weight * slopes[i];
@@ -91,10 +105,12 @@ static void add_swatch(const struct problem *problem, int index, bool with_slope
     sum->miss += swatch->weight * sqrt(squared);
     if (!with_slopes)
         return;
-    double slopes[3][UNKNOWNS];
+    double slopes[3][UNKNOWNS] = {0};
     for (int i = 0; i < UNKNOWNS; i++) {
+        if (!is_free(problem, FIRST + i))
+            continue;
         const struct rd_vector lab =
-            FIRST + i < RD_LOOK_HUE ? rd_look_apply_tone(&problem->tones[1 + i], swatch->sensor) : toned;
+            acts_before_lab(FIRST + i) ? rd_look_apply_tone(&problem->tones[1 + i], swatch->sensor) : toned;
         const struct rd_vector nudged = difference(problem, target, rd_look_apply_chroma(&problem->looks[1 + i], lab));
         for (int c = 0; c < 3; c++)
             slopes[c][i] = (nudged.v[c] - off.v[c]) * (1 / nudge);
@@ -115,6 +131,17 @@ static void add_leaning(const struct problem *problem, int first, const double *
     add_slopes(sum, weight, residual, slopes);
 }
 
+/* The cost of a colour number of 1, in squared colour differences. */
+static double reluctance(const struct problem *problem, int number) {
+    if (number < RD_LOOK_HUE)
+        return problem->is_monochrome ? 1 : 20; /* there the mix is the photographer's colour filter */
+    if (number < RD_LOOK_SATURATION)
+        return 8;
+    if (number < RD_LOOK_BALANCE)
+        return 3;
+    return number < RD_LOOK_TONING ? (problem->is_monochrome ? 100 : 0.2) : 20;
+}
+
 static void add_leanings(const struct problem *problem, struct quadratic *sum) {
     static const double value[] = {1}, step[] = {1, -1}, bend[] = {1, -2, 1};
     for (int k = 0; k < RD_LOOK_KNOTS; k++) {
@@ -124,21 +151,21 @@ static void add_leanings(const struct problem *problem, struct quadratic *sum) {
         if (k + 2 < RD_LOOK_KNOTS)
             add_leaning(problem, RD_LOOK_SLOPES + k, bend, 3, 0.2, sum);
     }
-    for (int i = RD_LOOK_MIX; i < RD_LOOK_LENGTH; i++) {
-        const double weight = i < RD_LOOK_HUE ? 20 : i < RD_LOOK_SATURATION ? 8 : i == RD_LOOK_SATURATION ? 0.5 : 3;
-        add_leaning(problem, i, value, 1, weight, sum);
-    }
+    for (int i = RD_LOOK_MIX; i < RD_LOOK_LENGTH; i++)
+        add_leaning(problem, i, value, 1, reluctance(problem, i), sum);
 }
 
 /* A dark picture says nothing about highlights, and another file's blown sky must not turn grey. */
 static void add_white_point(const struct problem *problem, bool with_slopes, struct quadratic *sum) {
-    const double weight = 200, shortfall = rd_look_curve_at(&problem->tones->curve, problem->white) - 1;
+    const struct rd_vector gains = rd_matrix_apply(problem->tones->mix, RD_ONES);
+    const double white = problem->white * fmax(fmin(fmin(gains.v[0], gains.v[1]), gains.v[2]), 0.7);
+    const double weight = 200, shortfall = rd_look_curve_at(&problem->tones->curve, white) - 1;
     if (shortfall >= 0)
         return;
     sum->cost += weight * shortfall * shortfall;
     double slopes[UNKNOWNS] = {0};
     for (int k = 0; k < RD_LOOK_KNOTS && with_slopes; k++)
-        slopes[k] = (rd_look_curve_at(&problem->tones[1 + k].curve, problem->white) - 1 - shortfall) / nudge;
+        slopes[k] = (rd_look_curve_at(&problem->tones[1 + k].curve, white) - 1 - shortfall) / nudge;
     add_slopes(sum, weight, shortfall, slopes);
 }
 
@@ -195,9 +222,53 @@ static bool improve(struct problem *problem, struct rd_look *look) {
     return false;
 }
 
+/* Returns the mean colour difference that remains. */
+static double settle(struct problem *problem, struct rd_look *look) {
+    for (int round = 0; round < MAX_ROUNDS; round++)
+        if (!improve(problem, look))
+            break;
+    return assess(problem, look, false).miss;
+}
+
+/* A black-and-white look has no colour at all, whatever this picture lacks. */
+static double settle_colors(struct problem *problem, struct rd_look *look) {
+    const double miss = settle(problem, look);
+    if (problem->is_monochrome || 1 + look->numbers[RD_LOOK_SATURATION] > least_saturation)
+        return miss;
+    problem->is_monochrome = true;
+    for (int i = RD_LOOK_HUE; i < RD_LOOK_BALANCE; i++)
+        look->numbers[i] = problem->typical.numbers[i] = i == RD_LOOK_SATURATION ? -1 : 0;
+    return settle(problem, look);
+}
+
+/* Grey gets a colour only where the JPEG cannot be explained without, as with sepia or another white balance. A tint
+ * that merely helps would be a cast in other pictures. */
+static double choose_look(struct problem *problem, struct rd_look *look) {
+    const struct rd_look typical = problem->typical;
+    const double plain_miss = settle_colors(problem, look);
+    const double needed = fmin(plain_miss * tint_ratio, plain_miss - tint_gain);
+    if (needed <= 0)
+        return plain_miss;
+    struct rd_look tinted = *look;
+    problem->is_tinted = true;
+    improve(problem, &tinted);
+    const bool is_promising = assess(problem, &tinted, false).miss < (2 * plain_miss + needed) / 3;
+    if (!is_promising && !problem->is_monochrome)
+        return plain_miss;
+    for (int i = RD_LOOK_MIX; i < RD_LOOK_LENGTH; i++)
+        tinted.numbers[i] = 0;
+    problem->typical = typical;
+    problem->is_monochrome = false;
+    const double tinted_miss = settle_colors(problem, &tinted);
+    if (!(tinted_miss < needed))
+        return plain_miss;
+    *look = tinted;
+    return tinted_miss;
+}
+
 rawdev_status rd_solve_look(const struct rd_alignment *alignment, const struct rd_swatches *swatches,
-                            struct rd_look *look, double *miss, struct rd_error *error) {
-    struct problem *problem = malloc(sizeof *problem);
+                            struct rd_look *look, bool *is_credible, struct rd_error *error) {
+    struct problem *problem = calloc(1, sizeof *problem);
     if (!problem)
         return rd_fail_memory(error);
     problem->swatches = swatches;
@@ -207,10 +278,12 @@ rawdev_status rd_solve_look(const struct rd_alignment *alignment, const struct r
     problem->white = alignment->sensor->white;
     for (int i = 0; i < swatches->count; i++)
         problem->targets[i] = target_of(problem, swatches->items[i].preview);
-    for (int round = 0; round < MAX_ROUNDS; round++)
-        if (!improve(problem, look))
-            break;
-    *miss = assess(problem, look, false).miss;
+    if (alignment->is_certain)
+        *is_credible = choose_look(problem, look) <= largest_miss;
+    else
+        *is_credible =
+            assess(problem, look, false).miss <= largest_blind_change && settle(problem, look) <= largest_blind_miss;
+    *is_credible &= swatches->count > 0;
     free(problem);
     return RAWDEV_OK;
 }

@@ -4,6 +4,6 @@
 #include "look/look.h"
 #include "look/swatches.h"
 
-/* `miss` is the mean colour difference that remains, in about the units of CIEDE2000. */
+/* A look is not credible if the preview's colours cannot have come from the sensor's. */
 rawdev_status rd_solve_look(const struct rd_alignment *alignment, const struct rd_swatches *swatches,
-                            struct rd_look *look, double *miss, struct rd_error *error);
+                            struct rd_look *look, bool *is_credible, struct rd_error *error);

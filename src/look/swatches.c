@@ -7,6 +7,8 @@
 
 enum { SLOTS = 4 * RD_MAX_SWATCHES };
 
+static const double rough_range = 0.05; /* of the square roots of a neighbourhood's levels */
+
 struct sample {
     struct rd_swatch swatch;
     struct rd_vector lab; /* the preview's */
@@ -21,7 +23,8 @@ static struct sample take_sample(const struct rd_alignment *alignment, const str
     const struct rd_miniature_pixel *corners[4] = {first, first + 1, first + preview->width,
                                                    first + preview->width + 1};
     struct sample sample = {{.sensor = rd_miniature_color(pixel)}};
-    double roughness = 0;
+    const double texture = pixel->texture * exp2(alignment->ev / 2) / rough_range;
+    double roughness = texture * texture;
     for (int c = 0; c < 3; c++) {
         float low = 1, high = 0;
         for (int i = 0; i < 4; i++) {
@@ -31,7 +34,7 @@ static struct sample take_sample(const struct rd_alignment *alignment, const str
             low = value < low ? value : low;
             high = value > high ? value : high;
         }
-        const double range = (sqrtf(high) - sqrtf(low)) / 0.05;
+        const double range = (sqrtf(high) - sqrtf(low)) / rough_range;
         roughness += range * range / 3;
     }
     sample.swatch.weight = 1 / (1 + roughness);

@@ -136,6 +136,7 @@ static void add_metadata(const struct dng *dng, struct tag_directory *directorie
     tag_numbers(exif, 34855, TAG_SHORT, &(double){dng->iso}, dng->iso != 0);
     tag_text(exif, 36867, dng->date);
     tag_numbers(exif, 37386, TAG_RATIONAL, &dng->focal_length, dng->focal_length != 0);
+    tag_numbers(exif, 40961, TAG_SHORT, &(double){2}, dng->says_adobe_rgb);
     tag_text(exif, 42036, dng->lens);
     if (dng->gps.count == 3) {
         TAG(gps, 0, TAG_BYTE, 2, 3, 0, 0);
@@ -195,8 +196,8 @@ static void write_header(const struct dng_plan *plan, const double *block_length
     if (dng->preview)
         add_preview_tags(dng, &directories[FIRST]);
     for (const struct dng_change *change = dng->changes; change < dng->changes + DNG_MAX_CHANGES; change++) {
-        struct tag_directory *directory =
-            &directories[tag_remove(&directories[FIRST], change->tag) || !dng->preview ? FIRST : RAW];
+        const bool is_first = tag_remove(&directories[FIRST], change->tag) || change->tag == DNG_PREVIEW_COLOR_SPACE;
+        struct tag_directory *directory = &directories[is_first || !dng->preview ? FIRST : RAW];
         tag_remove(directory, change->tag);
         tag_list(directory, change->tag, change->type, change->values);
     }

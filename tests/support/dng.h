@@ -59,6 +59,8 @@ struct dng_change {
     struct dng_list values;
 };
 
+enum { DNG_PREVIEW_COLOR_SPACE = 50970 }; /* always goes beside the preview */
+
 enum { DNG_MAX_OPCODES = 8, DNG_MAX_CHANGES = 8 };
 
 struct dng {
@@ -115,6 +117,7 @@ struct dng {
     size_t preview_length;
     int preview_width, preview_height;
     bool preview_is_bitmap;
+    bool says_adobe_rgb; /* in EXIF's ColorSpace */
 
     struct dng_change changes[DNG_MAX_CHANGES]; /* for unusual and faulty files */
 };

@@ -88,7 +88,8 @@ void make_lively(rawdev_recipe *recipe, int module) {
             recipe,
             SETTINGS(
                 "cameralook.fit=0.3 -1 -0.6 -0.1 0.6 1.3 1.5 1 0.6 0.1 -0.8 -2.2 -4 0.04 0.12 -0.02 0.13 -0.04 -0.03 "
-                "-0.04 -0.06 -0.02 -0.01 0.07 0.01 0.03 0.01 -0.01 -0.03 0.06 0.03 0.01"));
+                "-0.04 -0.06 -0.02 -0.01 0.07 0.01 0.03 0.01 -0.01 -0.03 0.06 0.03 0.01 0.1 -0.1 0.01 0.02 0.03 "
+                "-0.02"));
 }
 
 void set_at_random(rawdev_recipe *recipe, int module, int param, uint64_t *seed) {

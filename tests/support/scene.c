@@ -63,12 +63,16 @@ void scene_color(double x, double y, double aspect, double rgb[3]) {
         targets(x, y, aspect, rgb);
 }
 
+double scene_response(const double rgb[3], int color) {
+    const double *row = srgb_to_camera[color];
+    return neutral[color] * (row[0] * rgb[0] + row[1] * rgb[1] + row[2] * rgb[2]);
+}
+
 static double sample(const void *user, int x, int y, int color) {
     const struct dng *dng = user;
     double rgb[3];
     scene_color((x + 0.5) / dng->width, (y + 0.5) / dng->height, (double)dng->width / dng->height, rgb);
-    const double *row = srgb_to_camera[color];
-    const double counts = neutral[color] * (row[0] * rgb[0] + row[1] * rgb[1] + row[2] * rgb[2]) * (WHITE - BLACK);
+    const double counts = scene_response(rgb, color) * (WHITE - BLACK);
     const double noise = (hash(x, y) + hash(~x, y) - 1) * 2.45 * sqrt(9 + 0.4 * counts);
     return fmin(BLACK + counts + noise, WHITE);
 }

@@ -1,12 +1,17 @@
-/* Prints how far the `standard` and `camera` recipes are from each raw file's embedded JPEG. */
+/* Prints how far the `standard` and `camera` recipes are from each raw file's embedded JPEG, or makes such a file. */
 #include <stdio.h>
+#include <string.h>
 
-#include "support/harness.h"
+#include "support/camera_shot.h"
 #include "support/jpeg_distance.h"
 
 int main(int argc, char **argv) {
+    if (argc == 3 && strcmp(argv[1], "--generate") == 0) {
+        write_shot(&(struct shot){.style = {.saturation = 0.2}}, argv[2]);
+        return 0;
+    }
     if (argc < 2 || argv[1][0] == '-') {
-        fputs("usage: rawdev-look RAW...\n", stderr);
+        fputs("usage: rawdev-look RAW...\n       rawdev-look --generate OUT.dng\n", stderr);
         return 2;
     }
     double sums[2] = {0};

@@ -39,6 +39,25 @@ static rawdev_status copy_thumbnail(const libraw_thumbnail_t *thumbnail, struct 
     return RAWDEV_OK;
 }
 
+/* A converter states the space of the preview that it made. A camera's follows the setting for its JPEGs. */
+static enum rd_preview_space stated_space(const libraw_data_t *libraw) {
+    enum { DNG_GREY = 1, DNG_SRGB, DNG_ADOBE_RGB, DNG_PROPHOTO };
+    switch (libraw->color.dng_levels.preview_colorspace) {
+    case DNG_GREY:
+    case DNG_SRGB:
+        return RD_PREVIEW_SRGB;
+    case DNG_ADOBE_RGB:
+        return RD_PREVIEW_ADOBE_RGB;
+    case DNG_PROPHOTO:
+        return RD_PREVIEW_PROPHOTO;
+    default:
+        return libraw->color.ExifColorSpace == LIBRAW_COLORSPACE_AdobeRGB ||
+                       libraw->makernotes.common.ColorSpace == LIBRAW_COLORSPACE_AdobeRGB
+                   ? RD_PREVIEW_ADOBE_RGB
+                   : RD_PREVIEW_SRGB;
+    }
+}
+
 /* Each call has a handle of its own, and so shares nothing with decoding or with other threads. */
 rawdev_status rd_source_preview(const struct rd_source *source, struct rd_preview *preview, struct rd_error *error) {
     *preview = (struct rd_preview){0};
@@ -49,8 +68,10 @@ rawdev_status rd_source_preview(const struct rd_source *source, struct rd_previe
     if (code == LIBRAW_SUCCESS)
         code = libraw_unpack_thumb(handle.libraw);
     rawdev_status status = rd_libraw_starved(code) ? rd_fail_memory(error) : RAWDEV_OK;
-    if (code == LIBRAW_SUCCESS)
+    if (code == LIBRAW_SUCCESS) {
         status = copy_thumbnail(&handle.libraw->thumbnail, preview, error);
+        preview->space = stated_space(handle.libraw);
+    }
     rd_handle_close(&handle);
     return status;
 }
