@@ -42,8 +42,30 @@ INLINE vfloat icc_curve(global const struct icc_step *step, int c, TABLES, vfloa
     return vclamp(x < 0.0f ? below : above, -1e18f, 1e18f);
 }
 
-/* A corner's tetrahedral weight is the gap between the least fraction along the axes on which it is far, and the
- * greatest along the others. Four of the eight are 0. */
+/* The tetrahedron's corners lie on a path across the cell, which takes the axes in the falling order of their
+ * fractions. A corner weighs the gap between the fractions of the step before it and the step after it. */
+INLINE vfloat icc_tetrahedron_corner(int corner, const vfloat *f, const int *strides, vint *offset) {
+    const vint zero = 0;
+    const int across = strides[0] + strides[1] + strides[2];
+    const vfloat high = vmax(f[0], f[1]), low = vmin(f[0], f[1]);
+    const vfloat greatest = vmax(high, f[2]), middle = vclamp(f[2], low, high), least = vmin(low, f[2]);
+    const vint first = f[0] == greatest ? zero + strides[0] : f[1] == greatest ? zero + strides[1] : zero + strides[2];
+    const vint last = f[2] == least ? zero + strides[2] : f[1] == least ? zero + strides[1] : zero + strides[0];
+    *offset = corner == 0 ? zero : corner == 1 ? first : corner == 2 ? across - last : zero + across;
+    return corner == 0 ? 1.0f - greatest : corner == 1 ? greatest - middle : corner == 2 ? middle - least : least;
+}
+
+INLINE vfloat icc_cube_corner(int corner, const vfloat *f, const int *strides, vint *offset) {
+    vfloat weight = 1.0f;
+    *offset = 0;
+    UNROLL for (int c = 0; c < 3; c++) {
+        const int far = corner >> c & 1;
+        weight *= far ? f[c] : 1.0f - f[c];
+        *offset += far * strides[c];
+    }
+    return weight;
+}
+
 INLINE void icc_grid(global const struct icc_step *step, TABLES, vfloat *p) {
     vfloat fraction[3], sum[3] = {0.0f, 0.0f, 0.0f};
     vint origin = 0;
@@ -54,19 +76,13 @@ INLINE void icc_grid(global const struct icc_step *step, TABLES, vfloat *p) {
         fraction[c] = position - to_vfloat(node);
         origin = origin * size + node;
     }
-    ROLLED for (int corner = 0; corner < 8; corner++) {
-        vfloat least = 1.0f, greatest = 0.0f, product = 1.0f, entry[4];
-        int offset = 0;
-        UNROLL for (int c = 0; c < 3; c++) {
-            const int far = corner >> c & 1;
-            least = far ? vmin(least, fraction[c]) : least;
-            greatest = far ? greatest : vmax(greatest, fraction[c]);
-            product *= far ? fraction[c] : 1.0f - fraction[c];
-            offset = offset * step->grid_size[c] + far;
-        }
-        const vfloat weight = step->kind == ICC_TRILINEAR ? product : vmax(least - greatest, 0.0f);
-        if (!any_lane(weight > 0.0f))
-            continue;
+    const int strides[3] = {step->grid_size[1] * step->grid_size[2], step->grid_size[2], 1};
+    const bool is_trilinear = step->kind == ICC_TRILINEAR;
+    ROLLED for (int corner = 0; corner < (is_trilinear ? 8 : 4); corner++) {
+        vint offset;
+        vfloat entry[4];
+        const vfloat weight = is_trilinear ? icc_cube_corner(corner, fraction, strides, &offset)
+                                           : icc_tetrahedron_corner(corner, fraction, strides, &offset);
         table_quad(tables, step->table, origin + offset, entry);
         UNROLL for (int c = 0; c < 3; c++) sum[c] += weight * entry[c];
     }
