@@ -53,7 +53,8 @@ static size_t bytes_of(cl_mem memory) {
 }
 
 static cl_mem weighed(cl_mem memory) {
-    const size_t bytes = usage.bytes += memory ? bytes_of(memory) : 0;
+    usage.bytes += memory ? bytes_of(memory) : 0;
+    const size_t bytes = usage.bytes;
     size_t peak = usage.peak_bytes;
     while (bytes > peak && !atomic_compare_exchange_weak(&usage.peak_bytes, &peak, bytes)) {
     }
