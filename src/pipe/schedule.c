@@ -96,7 +96,7 @@ static size_t try_tiling(const struct scheduler *s, struct rd_phase *phase, int 
     if (bytes == SIZE_MAX || phase->band_bytes > s->machine->max_buffer)
         return SIZE_MAX;
     const double tiles = (double)area.height / phase->tile_height * area.width / phase->tile_width;
-    const double spill = fmax(1, (double)(bytes + phase->band_bytes / 2) / (double)s->machine->working_set);
+    const double spill = fmax(1, ((double)bytes + 0.5 * (double)phase->band_bytes) / (double)s->machine->working_set);
     /* Nothing overlaps the first band's way in and the last one's way out. */
     const double idle = 1 + 0.5 * (workers - 1) / bands;
     survey->cost *= tiles / count * pow(spill, s->machine->spill_power) * idle;
