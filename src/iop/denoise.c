@@ -6,8 +6,8 @@
 
 enum { LUMA, CHROMA };
 
-/* Levels from COARSE on are computed once, since their reach would widen every strip. */
-enum { LEVELS = 5, COARSE = 3, MAX_TAPS = 4 << LEVELS };
+/* Each level doubles the margin that a tile needs, and a fifth gains only 0.01 dB. */
+enum { LEVELS = 4, MAX_TAPS = 4 << LEVELS };
 
 static const struct rd_param params[] = {
     [LUMA] = {"luma", RAWDEV_PARAM_NUMBER, "1", 0, 10, 0, 2,
@@ -81,14 +81,16 @@ static void set_variances(const struct job *job, int level, struct denoise_level
 static struct denoise_level_uniforms level_uniforms(const struct job *job, int level) {
     const struct rd_stage *stage = &job->builder->stage;
     const struct rd_denoise_model *model = &job->model;
-    const double half_width = ldexp(stage->width, -level - 2), half_height = ldexp(stage->height, -level - 2);
+    /* The stage may be a reduced part of the sensor. */
+    const double half_width = job->builder->source->width / 2.0, half_height = job->builder->source->height / 2.0;
+    const double sites_per_block = ldexp(1 / stage->scale, level + 1);
     struct denoise_level_uniforms uniforms = {
-        .black = (float)(model->black / model->white),
+        .black = (float)(stage->zero / model->white),
         .faint = (float)pow(faint_grain * stage->scale, 2),
-        .centre_x = (float)(half_width - 0.5),
-        .centre_y = (float)(half_height - 0.5),
+        .centre_x = (float)((half_width - stage->origin[0]) / sites_per_block - 0.5),
+        .centre_y = (float)((half_height - stage->origin[1]) / sites_per_block - 0.5),
         .centre_gain = (float)model->shading.centre,
-        .gain_rise = (float)(model->shading.rise / (half_width * half_width + half_height * half_height))};
+        .gain_rise = (float)(model->shading.rise * pow(sites_per_block / hypot(half_width, half_height), 2))};
     rd_matrix_store(rd_matrix_inverse(model->to_opponents), uniforms.to_rgb);
     set_variances(job, level, &uniforms);
     set_thresholds(job, level, &uniforms);
@@ -132,8 +134,7 @@ static int add_level(const struct job *job, int index, struct level level, int c
                                          .width = level.width + 2,
                                          .height = level.height + 2,
                                          .cell_width = 2,
-                                         .cell_height = 2,
-                                         .whole = index == COARSE});
+                                         .cell_height = 2});
 }
 
 static int add_color_pass(struct rd_builder *builder, struct rd_pass pass, struct rd_matrix matrix, double factor) {
@@ -159,8 +160,7 @@ static rawdev_status plan(struct rd_builder *builder, const struct rd_value *val
     struct level levels[LEVELS] = {
         {add_color_pass(builder, opponents, job.model.to_opponents, 1 / job.model.white), stage->width, stage->height}};
     for (int i = 1; i < count; i++) {
-        struct rd_pass pass = blocks_of(levels[i - 1], "denoise_reduce");
-        pass.whole = i == COARSE;
+        const struct rd_pass pass = blocks_of(levels[i - 1], "denoise_reduce");
         levels[i] = (struct level){rd_add_pass(builder, &pass), pass.width, pass.height};
     }
     int noise = 0;

@@ -12,7 +12,7 @@ struct rd_variance {
 };
 
 struct rd_denoise_model {
-    double white, black; /* the stage's value for the sensor's range, and for no light */
+    double white; /* the sensor's range, in the stage's units */
     /* From RGB to luma, which keeps grey, and two colour differences. Their noises are uncorrelated. */
     struct rd_matrix to_opponents;
     /* In units of `white`: per channel, the white noise that matches it at low frequencies; and the mean of single

@@ -20,7 +20,7 @@ static double earlier_setting(const struct rd_builder *builder, const char *modu
 }
 
 /* Exposure's gain shows in what became of the saturation. */
-static void find_levels(const struct rd_builder *builder, struct rd_denoise_model *model) {
+static double white_level(const struct rd_builder *builder) {
     const struct rd_source *source = builder->source;
     double before = INFINITY, after = INFINITY;
     for (int c = 0; c < source->colors; c++) {
@@ -30,9 +30,7 @@ static void find_levels(const struct rd_builder *builder, struct rd_denoise_mode
             fmin(before, builder->stage.gains[c] * (source->saturation[c] - zero) / (source->white[channel] - zero));
         after = fmin(after, builder->stage.saturation[c]);
     }
-    const double black = earlier_setting(builder, "exposure", "black");
-    model->white = fabs(before - black) > 1e-4 ? fmax(after / (before - black), 1e-9) : 1 / (1 - black);
-    model->black = -black * model->white;
+    return before > 0 ? fmax((after - builder->stage.zero) / before, 1e-9) : 1;
 }
 
 static double share_of_sites(const struct rd_pattern *pattern, int color) {
@@ -89,9 +87,9 @@ static void decorrelate(const struct rd_builder *builder, const struct rd_noise_
 struct rd_denoise_model rd_denoise_model(const struct rd_builder *builder) {
     const struct rd_source *source = builder->source;
     const struct rd_noise_profile noise = rd_source_noise(source);
-    struct rd_denoise_model model = {.to_opponents = {{{0.25, 0.5, 0.25}, {0.5, 0, -0.5}, {0.25, -0.5, 0.25}}},
+    struct rd_denoise_model model = {.white = white_level(builder),
+                                     .to_opponents = {{{0.25, 0.5, 0.25}, {0.5, 0, -0.5}, {0.25, -0.5, 0.25}}},
                                      .shading = {1, 0}};
-    find_levels(builder, &model);
     if (earlier_setting(builder, "rawprepare", "gainmap") != 0)
         model.shading = rd_source_shading(source);
 

@@ -43,9 +43,9 @@ static void matches_the_reference_at_any_size(void **state) {
     static const int sizes[][2] = {{1, 1}, {2, 3}, {17, 1}, {1, 19}, {45, 32}};
     for (int i = 0; i < RD_COUNT(sizes); i++) {
         const struct picture in = picture_random(sizes[i][0], sizes[i][1], RD_SPACE_CAMERA, i);
-        check_against_reference(in, (struct denoise_setup){0.05, 0.01, 1, 1, 1, 5});
-        check_against_reference(in, (struct denoise_setup){0.01, 0.02, 0, 2.5, 1, 5});
-        check_against_reference(in, (struct denoise_setup){0.5, 0.2, 1.5, 0.5, 0.25, 3});
+        check_against_reference(in, (struct denoise_setup){0.05, 0.01, 1, 1, 1, 4});
+        check_against_reference(in, (struct denoise_setup){0.01, 0.02, 0, 2.5, 1, 4});
+        check_against_reference(in, (struct denoise_setup){0.5, 0.2, 1.5, 0.5, 0.25, 2});
         picture_free(in);
     }
 }

@@ -5,7 +5,7 @@
 
 #include "support/testing.h"
 
-enum { MAX_LEVELS = 5, MARGIN = 3, SPAN = 256 };
+enum { MAX_LEVELS = 4, MARGIN = 3, SPAN = 256 };
 
 static const double polynomials[4][4] = {{1, 1, 1, 1}, {-3, -1, 1, 3}, {2, -1, -1, 2}, {-2, 3, -3, 2}};
 static const double window[4] = {1.0 / 6, 2.0 / 6, 2.0 / 6, 1.0 / 6}, blend[4] = {0.25, 0.75, 0.75, 0.25};
