@@ -106,7 +106,7 @@ int rd_demosaic_pattern(struct rd_builder *builder, int mosaic, enum rd_demosaic
     const bool is_best = method == RD_DEMOSAIC_BEST;
     /* Refinement needs each colour among a site's near neighbours. */
     const bool is_directed = method != RD_DEMOSAIC_FAST && colors == 3 && covers(pattern, colors, 2, 4);
-    const int reach = rd_max(cover, is_best || (method == RD_DEMOSAIC_DEFAULT && !is_directed) ? 3 : 2);
+    const int reach = rd_max(cover, method != RD_DEMOSAIC_FAST && !is_directed ? 3 : 2);
     const int filters = is_directed ? 2 : 1;
     const struct pattern_layout layout = add_layout(builder);
     const struct filter_uniforms uniforms = {

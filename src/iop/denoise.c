@@ -85,7 +85,7 @@ static struct denoise_level_uniforms level_uniforms(const struct job *job, int l
     const double half_width = job->builder->source->width / 2.0, half_height = job->builder->source->height / 2.0;
     const double sites_per_block = ldexp(1 / stage->scale, level + 1);
     struct denoise_level_uniforms uniforms = {
-        .black = (float)(stage->zero / model->white),
+        .black = (float)(stage->zero / stage->range),
         .faint = (float)pow(faint_grain * stage->scale, 2),
         .centre_x = (float)((half_width - stage->origin[0]) / sites_per_block - 0.5),
         .centre_y = (float)((half_height - stage->origin[1]) / sites_per_block - 0.5),
@@ -158,7 +158,7 @@ static rawdev_status plan(struct rd_builder *builder, const struct rd_value *val
     const int picture = rd_current_image(builder);
     const struct rd_pass opponents = {.kernel = "denoise_opponents", .inputs = {{picture}}};
     struct level levels[LEVELS] = {
-        {add_color_pass(builder, opponents, job.model.to_opponents, 1 / job.model.white), stage->width, stage->height}};
+        {add_color_pass(builder, opponents, job.model.to_opponents, 1 / stage->range), stage->width, stage->height}};
     for (int i = 1; i < count; i++) {
         const struct rd_pass pass = blocks_of(levels[i - 1], "denoise_reduce");
         levels[i] = (struct level){rd_add_pass(builder, &pass), pass.width, pass.height};
@@ -168,7 +168,7 @@ static rawdev_status plan(struct rd_builder *builder, const struct rd_value *val
         noise = add_level(&job, i, levels[i], noise);
     const struct rd_pass subtract = {.kernel = "denoise_subtract", .inputs = {{picture}, around(noise)}};
     rd_continue_from(builder,
-                     add_color_pass(builder, subtract, rd_matrix_inverse(job.model.to_opponents), job.model.white));
+                     add_color_pass(builder, subtract, rd_matrix_inverse(job.model.to_opponents), stage->range));
     return RAWDEV_OK;
 }
 

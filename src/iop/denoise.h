@@ -12,11 +12,10 @@ struct rd_variance {
 };
 
 struct rd_denoise_model {
-    double white; /* the sensor's range, in the stage's units */
     /* From RGB to luma, which keeps grey, and two colour differences. Their noises are uncorrelated. */
     struct rd_matrix to_opponents;
-    /* In units of `white`: per channel, the white noise that matches it at low frequencies; and the mean of single
-     * sites, which is what a demosaic leaves in the finest luma. */
+    /* In units of the stage's range: per channel, the white noise that matches it at low frequencies; and the mean of
+     * single sites, which is what a demosaic leaves in the finest luma. */
     struct rd_variance channels[3], sites;
     struct rd_shading shading;
 };

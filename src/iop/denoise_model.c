@@ -19,20 +19,6 @@ static double earlier_setting(const struct rd_builder *builder, const char *modu
     return 0;
 }
 
-/* Exposure's gain shows in what became of the saturation. */
-static double white_level(const struct rd_builder *builder) {
-    const struct rd_source *source = builder->source;
-    double before = INFINITY, after = INFINITY;
-    for (int c = 0; c < source->colors; c++) {
-        const int channel = source->pattern.width ? 0 : c;
-        const double zero = rd_source_max_black(source, channel);
-        before =
-            fmin(before, builder->stage.gains[c] * (source->saturation[c] - zero) / (source->white[channel] - zero));
-        after = fmin(after, builder->stage.saturation[c]);
-    }
-    return before > 0 ? fmax((after - builder->stage.zero) / before, 1e-9) : 1;
-}
-
 static double share_of_sites(const struct rd_pattern *pattern, int color) {
     int count = 0;
     for (int i = 0; i < pattern->width * pattern->height; i++)
@@ -87,8 +73,7 @@ static void decorrelate(const struct rd_builder *builder, const struct rd_noise_
 struct rd_denoise_model rd_denoise_model(const struct rd_builder *builder) {
     const struct rd_source *source = builder->source;
     const struct rd_noise_profile noise = rd_source_noise(source);
-    struct rd_denoise_model model = {.white = white_level(builder),
-                                     .to_opponents = {{{0.25, 0.5, 0.25}, {0.5, 0, -0.5}, {0.25, -0.5, 0.25}}},
+    struct rd_denoise_model model = {.to_opponents = {{{0.25, 0.5, 0.25}, {0.5, 0, -0.5}, {0.25, -0.5, 0.25}}},
                                      .shading = {1, 0}};
     if (earlier_setting(builder, "rawprepare", "gainmap") != 0)
         model.shading = rd_source_shading(source);

@@ -18,6 +18,7 @@ static rawdev_status plan(struct rd_builder *builder, const struct rd_value *val
     for (int c = 0; c < 3; c++)
         builder->stage.saturation[c] = (builder->stage.saturation[c] - uniforms.black) * uniforms.gain;
     builder->stage.zero = -uniforms.black * uniforms.gain;
+    builder->stage.range *= uniforms.gain;
     rd_add_point(builder, &uniforms, sizeof uniforms);
     return RAWDEV_OK;
 }

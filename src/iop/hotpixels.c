@@ -75,6 +75,7 @@ static bool has_enough_mates(const struct rd_pattern *pattern, int reach) {
 static rawdev_status add_tables(struct rd_builder *builder, const struct rd_pattern *pattern,
                                 struct hotpixels_uniforms *uniforms) {
     const struct rd_noise_profile noise = rd_source_noise(builder->source);
+    const double range = builder->stage.range;
     const int side = 2 * uniforms->reach + 1, runs = side * side * HOTPIXELS_TABLES + 2;
     const size_t stride = uniforms->stride, count = stride * runs * pattern->height;
     float *tables = calloc(count, sizeof *tables);
@@ -86,8 +87,8 @@ static rawdev_status add_tables(struct rd_builder *builder, const struct rd_patt
         double weights[HOTPIXELS_TABLES][MAX_TAPS] = {0};
         design(&window, weights);
         for (int run = 0; run < runs; run++) {
-            const double value = run == runs - 1   ? noise.offset[color]
-                                 : run == runs - 2 ? noise.scale[color]
+            const double value = run == runs - 1   ? noise.offset[color] * range * range
+                                 : run == runs - 2 ? noise.scale[color] * range
                                                    : weights[run % HOTPIXELS_TABLES][run / HOTPIXELS_TABLES];
             for (size_t lane = x; lane < stride; lane += pattern->width)
                 tables[(y * runs + run) * stride + lane] = (float)value;

@@ -198,6 +198,9 @@ static rawdev_status plan(struct rd_builder *builder, const struct rd_value *val
     struct rawprepare_uniforms uniforms = {.planes = builder->stage.planes};
     RD_TRY(add_levels(builder, &levels, &uniforms));
     set_saturation(builder, &levels);
+    const double file_range = builder->source->white[0] - rd_source_max_black(builder->source, 0);
+    if (file_range > 0)
+        builder->stage.range = file_range / (levels.white[0] - levels.largest_black[0]);
     RD_TRY(add_corrections(builder, values[GAINMAP].number != 0, &uniforms));
     rd_add_positional_point(builder, &uniforms, sizeof uniforms, NULL);
     if (values[CROP].choice == CROP_CAMERA)

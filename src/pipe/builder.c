@@ -114,6 +114,7 @@ rawdev_status rd_builder_begin(struct rd_builder *builder, bool fuse) {
                                        .step = {1, 1},
                                        .pattern = source->pattern,
                                        .saturation = {1, 1, 1, 1},
+                                       .range = 1,
                                        .gains = {1, 1, 1, 1}};
     builder->geometry = rd_geometry_of(rd_stage_frame(&builder->stage));
     /* The source has no uniforms, but takes offset 0, which to the chain means "not in this run". */

@@ -22,6 +22,7 @@ struct rd_stage {
     struct rd_rect frame;      /* if not empty: the crop that the builder makes on leaving the sensor's space */
     float saturation[4];       /* per colour: where the sensor clips, in this stage's units */
     float zero;                /* what no light reads as */
+    double range;              /* what the span from the file's black to its white has become, white balance apart */
     double gains[4];           /* the white balance that was applied */
     bool is_srgb;              /* the camera's colours were already turned into linear sRGB */
     int mosaic;                /* the last image that was a mosaic, for cheap pre-passes; or 0 */

@@ -232,10 +232,10 @@ static double change_along(const struct canvas *canvas, int x, int y, int dx, in
     return sum;
 }
 
-static void blend_directions(const struct canvas *canvas, int reach) {
+static void blend_directions(const struct canvas *canvas) {
     const struct canvas rows = copy_of(canvas), columns = copy_of(canvas);
-    filter(&rows, reach, (struct rd_filter_model){0.15, 1, 0.15, 1});
-    filter(&columns, reach, (struct rd_filter_model){1, 0.15, 1, 0.15});
+    filter(&rows, 2, (struct rd_filter_model){0.15, 1, 0.15, 1});
+    filter(&columns, 2, (struct rd_filter_model){1, 0.15, 1, 0.15});
     EACH_PIXEL(canvas) {
         const double a = pow(change_along(&rows, x, y, 1, 0), -4), b = pow(change_along(&columns, x, y, 0, 1), -4);
         for (int c = 0; c < 3; c++)
@@ -353,7 +353,7 @@ static void demosaic_pattern(const struct canvas *canvas, enum rd_demosaic_metho
                (struct rd_filter_model){1, 1, 1, 1});
         return;
     }
-    blend_directions(canvas, is_best ? 3 : 2);
+    blend_directions(canvas);
     for (int i = 0; i < (is_best ? 3 : 1); i++)
         refine(canvas, is_best ? 5 : 4, rd_pattern_refine_gains[i]);
 }
