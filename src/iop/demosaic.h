@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/demosaic_pattern.cl"
+#include "kernels/demosaic_refine.cl"
 #include "pipe/builder.h"
 
 enum rd_demosaic_method { RD_DEMOSAIC_DEFAULT, RD_DEMOSAIC_FAST, RD_DEMOSAIC_BEST };
@@ -13,11 +14,11 @@ int rd_demosaic_bayer(struct rd_builder *builder, int mosaic, enum rd_demosaic_m
 int rd_pattern_cover(const struct rd_pattern *pattern, int colors);
 /* For any pattern with a cover. The image has a plane for each of the sensor's colours. */
 int rd_demosaic_pattern(struct rd_builder *builder, int mosaic, enum rd_demosaic_method method);
-/* `picture` is an unbounded demosaic of the stage's Bayer mosaic. */
-int rd_demosaic_refine_bayer(struct rd_builder *builder, int picture);
 
-/* For green, then for red and blue; on other patterns than Bayer, for each round of refinement. */
-extern const struct refine_gains rd_bayer_refine_gains[2], rd_pattern_refine_gains[3][2];
+enum rd_refinement { RD_REFINE_PATTERN_QUICKLY, RD_REFINE_PATTERN_FULLY, RD_REFINE_BAYER_FULLY, RD_REFINEMENTS };
+extern const struct refine_gains rd_refine_gains[RD_REFINEMENTS];
+/* `picture` is an unbounded demosaic of the stage's mosaic. So is the result, unless it is the last. */
+int rd_demosaic_refine(struct rd_builder *builder, int picture, enum rd_refinement kind, bool is_last);
 
 /* How far apart two sites count as, per pixel along each axis: in the lightness that all colours share, and in what
  * each colour adds to it. */

@@ -53,7 +53,7 @@ static int add_edge_directed(struct rd_builder *builder, const struct bayer_unif
     for (int i = 0; i < 4; i++)
         finish.inputs[i].footprint = pairs_of_pixels;
     const int picture = rd_add_pass(builder, &finish);
-    return is_best ? rd_demosaic_refine_bayer(builder, picture) : picture;
+    return is_best ? rd_demosaic_refine(builder, picture, RD_REFINE_BAYER_FULLY, true) : picture;
 }
 
 int rd_demosaic_bayer(struct rd_builder *builder, int mosaic, enum rd_demosaic_method method) {

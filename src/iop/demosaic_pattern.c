@@ -7,15 +7,39 @@ enum { MAX_SIDE = 2 * PATTERN_MARGIN + 1 };
 static const struct rd_filter_model undirected = {1, 1, 1, 1};
 static const struct rd_filter_model directed[2] = {{0.15, 1, 0.15, 1}, {1, 0.15, 1, 0.15}};
 
-/* Least-squares fits, rounded, on small crops of Kodak and McMaster images and of reduced raws. Hue is smooth in grey
- * areas, while in saturated ones the colours share less of their detail. */
-const struct refine_gains rd_bayer_refine_gains[2] = {{{1.15F, 0.9F}, {0, -1.15F}, {1.5F, 0.2F}, {0, 0.2F}},
-                                                      {{-0.2F, 0.8F}, {1.35F, -0.7F}, {0.3F, 0.55F}, {0, 0.35F}}};
-const struct refine_gains rd_pattern_refine_gains[3][2] = {
-    {{{-0.05F, 0.75F}, {1.5F, -0.4F}, {0.75F, 1}, {0, 0.05F}},
-     {{0.15F, 0.7F}, {1.25F, 0.15F}, {0.6F, 0.8F}, {0, 0.2F}}},
-    {{{1.3F, 0.15F}, {-0.45F, 0.35F}, {1.3F, 0.1F}, {0, 0.15F}}, {{0.35F, 0.2F}, {1, 0.35F}, {0.8F, 0.2F}, {0, 0.15F}}},
-    {{{0.1F, -0.1F}, {0.55F, 0.1F}, {0.55F, 0}, {0, 0.1F}}, {{0, 0}, {1, -0.2F}, {0.3F, 0}, {0, 0.05F}}}};
+/* Least-squares fits, rounded, on Kodak and McMaster images and on reduced raws; for the full refinements also on other
+ * photographs, and on copies with a lens's blur and colour fringes. A row is a term, and a column a cue. */
+const struct refine_gains rd_refine_gains[] = {
+    [RD_REFINE_PATTERN_QUICKLY] = {{{-0.05F, 0.8F}, {1.5F, -1.9F}, {0.75F, 0.25F}, {0, 0.05F}},
+                                   {{0.15F, 0.55F}, {1.25F, -1.1F}, {0.6F, 0.2F}, {0, 0.2F}}},
+    [RD_REFINE_PATTERN_FULLY] = {{{0.73F, -0.05F, -0.75F, 0.07F},
+                                  {-0.04F, -0.49F, 0.88F, -0.24F},
+                                  {1.53F, 0.38F, -1.16F, -1.45F},
+                                  {0.11F, -0.06F, 0.05F, -0.28F},
+                                  {-0.25F, 1.02F, 0.64F, 0.4F},
+                                  {0.55F, -0.66F, -0.47F, -0.64F},
+                                  {0.07F, 0.06F, 0.32F, 0.06F}},
+                                 {{0.44F, -0.18F, -0.27F, -0.19F},
+                                  {0.47F, -0.25F, 0.35F, -0.52F},
+                                  {0.78F, 0.13F, -0.4F, -0.83F},
+                                  {0.12F, 0.09F, -0.11F, -0.23F},
+                                  {0.04F, 0.53F, 0.58F, 0.67F},
+                                  {0.48F, -0.34F, -0.66F, -0.83F},
+                                  {0.08F, 0.17F, 0.08F, -0.03F}}},
+    [RD_REFINE_BAYER_FULLY] = {{{0.9F, -0.19F, -0.75F, -0.9F},
+                                {0.26F, -0.9F, 0.63F, 0.21F},
+                                {1.73F, -0.34F, -1.64F, -0.55F},
+                                {0.19F, 0.02F, 0.08F, -0.32F},
+                                {0.25F, 1.52F, -1.33F, -0.16F},
+                                {0.06F, -0.6F, 0.29F, -0.14F},
+                                {0, 0.13F, 0.2F, -0.06F}},
+                               {{-0.38F, 0.37F, 0.94F, -0.13F},
+                                {1.2F, -0.6F, -0.84F, -1.04F},
+                                {0.52F, 0.61F, -0.82F, -0.47F},
+                                {0.05F, 0.23F, 0.16F, -0.14F},
+                                {0.38F, 0.34F, -0.01F, 0.51F},
+                                {0.16F, -0.08F, -0.47F, -0.55F},
+                                {-0.05F, 0.12F, 0.34F, -0.01F}}}};
 
 /* Whether every site has a sample of every colour within `reach` along each axis, and within that squared distance. */
 static bool covers(const struct rd_pattern *pattern, int colors, int reach, int squared_distance) {
@@ -74,19 +98,18 @@ static int add_weights(struct rd_builder *builder, int reach, const struct rd_fi
     return rd_add_data(builder, table, size);
 }
 
-static int add_refinement(struct rd_builder *builder, int picture, struct pattern_layout layout, int neighbours,
-                          const struct refine_gains gains[2], bool is_last) {
+int rd_demosaic_refine(struct rd_builder *builder, int picture, enum rd_refinement kind, bool is_last) {
     const float *limits = builder->stage.saturation;
-    const struct refine_uniforms uniforms = {layout, neighbours, {limits[0], limits[1], limits[2]}, gains[0], gains[1]};
-    return rd_add_pass(builder, &(struct rd_pass){.kernel = "pattern_refine",
+    const bool is_quick = kind == RD_REFINE_PATTERN_QUICKLY;
+    const struct refine_uniforms uniforms = {add_layout(builder),
+                                             is_quick ? NEAR_NEIGHBOURS : ALL_NEIGHBOURS,
+                                             {limits[0], limits[1], limits[2]},
+                                             rd_refine_gains[kind]};
+    return rd_add_pass(builder, &(struct rd_pass){.kernel = is_quick ? "refine_quickly" : "refine_fully",
                                                   .inputs = {{picture, .halo_x = 2, .halo_y = 2}},
                                                   .planes = 3,
                                                   .unbounded = !is_last,
                                                   RD_UNIFORMS(uniforms)});
-}
-
-int rd_demosaic_refine_bayer(struct rd_builder *builder, int picture) {
-    return add_refinement(builder, picture, add_layout(builder), ALL_NEIGHBOURS, rd_bayer_refine_gains, true);
 }
 
 static int add_blend(struct rd_builder *builder, int pair) {
@@ -108,9 +131,8 @@ int rd_demosaic_pattern(struct rd_builder *builder, int mosaic, enum rd_demosaic
     const bool is_directed = method != RD_DEMOSAIC_FAST && colors == 3 && covers(pattern, colors, 2, 4);
     const int reach = rd_max(cover, method != RD_DEMOSAIC_FAST && !is_directed ? 3 : 2);
     const int filters = is_directed ? 2 : 1;
-    const struct pattern_layout layout = add_layout(builder);
     const struct filter_uniforms uniforms = {
-        layout, reach, cover, add_weights(builder, reach, is_directed ? directed : &undirected, filters)};
+        add_layout(builder), reach, cover, add_weights(builder, reach, is_directed ? directed : &undirected, filters)};
     const char *linear = colors == 4 ? "pattern_linear_four" : "pattern_linear";
     int picture = rd_add_pass(builder, &(struct rd_pass){.kernel = is_directed ? "pattern_directed" : linear,
                                                          .inputs = {{mosaic, .halo_x = reach, .halo_y = reach}},
@@ -119,10 +141,6 @@ int rd_demosaic_pattern(struct rd_builder *builder, int mosaic, enum rd_demosaic
                                                          RD_UNIFORMS(uniforms)});
     if (!is_directed)
         return picture;
-    picture = add_blend(builder, picture);
-    const int rounds = is_best ? 3 : 1;
-    for (int i = 0; i < rounds; i++)
-        picture = add_refinement(builder, picture, layout, is_best ? ALL_NEIGHBOURS : NEAR_NEIGHBOURS,
-                                 rd_pattern_refine_gains[i], i == rounds - 1);
-    return picture;
+    picture = rd_demosaic_refine(builder, add_blend(builder, picture), RD_REFINE_PATTERN_QUICKLY, !is_best);
+    return is_best ? rd_demosaic_refine(builder, picture, RD_REFINE_PATTERN_FULLY, true) : picture;
 }

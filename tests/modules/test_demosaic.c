@@ -277,6 +277,34 @@ static void follows_fine_stripes(void **state) {
     }
 }
 
+/* Twigs against a sky, through a lens that moves red one way and blue the other. */
+static void twigs(double across, double softness, double *colors) {
+    static const double shifts[3] = {0.7, 0, -0.3};
+    for (int c = 0; c < 3; c++)
+        colors[c] = 0.8 - 0.7 * exp(-pow(remainder(across + shifts[c], 7.3), 2) / softness);
+}
+
+static void soft_twigs(int x, int y, double *colors) {
+    twigs(0.95 * x + 0.31 * y, 3, colors);
+}
+
+static void sharp_twigs(int x, int y, double *colors) {
+    twigs(0.6 * x - 0.8 * y, 1.5, colors);
+}
+
+static double best_over_default(const char *pattern, scene_fn *scene) {
+    return rms_error(pattern, scene, RD_DEMOSAIC_BEST) / rms_error(pattern, scene, RD_DEMOSAIC_DEFAULT);
+}
+
+/* A refinement that takes fringes for aliases adds a quarter to the error. */
+static void best_does_not_bead_colour_fringes(void **state) {
+    (void)state;
+    for (int i = 0; i < 2; i++) {
+        assert_near(best_over_default(i ? DNG_XTRANS : BAYER, soft_twigs), 0, 1);
+        assert_near(best_over_default(i ? DNG_XTRANS : BAYER, sharp_twigs), 0, 1.05);
+    }
+}
+
 /* Greens 4% apart, under noise that would tip a hard choice of direction either way. */
 static void unequal_greens(int x, int y, double *colors) {
     for (int c = 0; c < 3; c++)
@@ -415,6 +443,7 @@ int main(void) {
                                        cmocka_unit_test(does_not_depend_on_exposure),
                                        cmocka_unit_test(stays_bounded_on_wild_samples_and_tiny_pictures),
                                        cmocka_unit_test(follows_fine_stripes),
+                                       cmocka_unit_test(best_does_not_bead_colour_fringes),
                                        cmocka_unit_test(makes_no_maze_of_unequal_greens),
                                        cmocka_unit_test(keeps_a_saturated_colour_saturated),
                                        cmocka_unit_test(keeps_blown_four_colour_areas_neutral),

@@ -145,6 +145,44 @@ static void does_the_same_at_any_exposure(void **state) {
     picture_free(raised);
 }
 
+static void does_the_same_under_another_white_level(void **state) {
+    (void)state;
+    const struct noisy noisy = {squares, 2e-3, 2e-5};
+    const struct picture plain = develop((struct dng){0}, noisy, SETTINGS("base=linear", "denoise=on", "hotpixels=on"));
+    /* This halves the span above black. */
+    const struct picture raised =
+        develop((struct dng){0}, noisy,
+                SETTINGS("base=linear", "denoise=on", "hotpixels=on", "rawprepare.white=35000", "exposure.ev=-1"));
+    assert_close(raised, plain, 1e-5);
+    picture_free(plain);
+    picture_free(raised);
+}
+
+static struct picture reduced(const char *pattern, struct noisy noisy, const char *size, const char *setting) {
+    const struct dng dng = noisy_dng((struct dng){2 * SIZE, 2 * SIZE, pattern}, &noisy);
+    return develop_dng(&dng, SETTINGS("base=linear", size, setting), &(rawdev_view){.stop_after = "resize"});
+}
+
+/* A Bayer mosaic is reduced before denoise, and any other after it. */
+static void removes_noise_from_reduced_pictures(void **state) {
+    (void)state;
+    static const char *const sizes[] = {"resize.width=256", "resize.width=150", "resize.width=150"};
+    static const double green[3] = {0, 1, 0}, chroma[3] = {1, 0, -1};
+    for (int i = 0; i < RD_COUNT(sizes); i++) {
+        const char *pattern = i < 2 ? NULL : DNG_XTRANS;
+        const struct noisy noisy = {squares, 2e-3, 2e-5};
+        const struct picture truth = reduced(pattern, (struct noisy){squares}, sizes[i], "denoise=off");
+        const struct picture before = reduced(pattern, noisy, sizes[i], "denoise=off");
+        const struct picture after = reduced(pattern, noisy, sizes[i], "denoise=on");
+        const struct rd_rect all = {0, 0, truth.width, truth.height};
+        assert_near(distance(after, truth, all, green) / distance(before, truth, all, green), 0, 0.7);
+        assert_near(distance(after, truth, all, chroma) / distance(before, truth, all, chroma), 0, 0.7);
+        picture_free(truth);
+        picture_free(before);
+        picture_free(after);
+    }
+}
+
 static void follows_the_gain_map_into_the_corners(void **state) {
     (void)state;
     const struct dng dng = {
@@ -163,6 +201,8 @@ int main(void) {
                                        cmocka_unit_test(leaves_a_clean_picture_alone),
                                        cmocka_unit_test(has_a_strength_each_for_luma_and_chroma),
                                        cmocka_unit_test(does_the_same_at_any_exposure),
+                                       cmocka_unit_test(does_the_same_under_another_white_level),
+                                       cmocka_unit_test(removes_noise_from_reduced_pictures),
                                        cmocka_unit_test(follows_the_gain_map_into_the_corners)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -274,8 +274,41 @@ static struct statistics window_statistics(const struct canvas *canvas, int x, i
     return result;
 }
 
-static double between(const float ends[2], double t) {
-    return (1 - t) * ends[0] + t * ends[1];
+/* The plain mean of a colour's change from the site, over the neighbours within a range of squared distances. */
+static double ring_change(const struct canvas *canvas, int x, int y, int color, int least, int most) {
+    double sum = 0, count = 0;
+    for (int tap = 0; tap < 25; tap++) {
+        const int dx = tap % 5 - 2, dy = tap / 5 - 2;
+        if (dx * dx + dy * dy >= least && dx * dx + dy * dy <= most) {
+            sum += pixel(canvas, x + dx, y + dy)[color];
+            count++;
+        }
+    }
+    return sum / count - pixel(canvas, x, y)[color];
+}
+
+/* `alike` is the mean colour of the neighbours that are like the site. */
+static void find_cues(const struct canvas *canvas, int x, int y, int most_squared, const double alike[3], double usual,
+                      double cues[REFINE_CUES]) {
+    const double *centre = pixel(canvas, x, y);
+    double hue = 0, curvature = 0, contrast = 0;
+    for (int tap = 0; tap < 25; tap++) {
+        const int dx = tap % 5 - 2, dy = tap / 5 - 2, squared = dx * dx + dy * dy;
+        const double *here = pixel(canvas, x + dx, y + dy), *opposite = pixel(canvas, x - dx, y - dy);
+        double bend = 0;
+        for (int c = 0; c < 3; c++) {
+            hue += (squared <= most_squared) * fabs(here[c] - here[GREEN] - (centre[c] - centre[GREEN]));
+            contrast += (squared <= 2) * fabs(here[c] - centre[c]);
+            bend += here[c] + opposite[c] - 2 * centre[c];
+        }
+        curvature += (squared <= 2) * fabs(bend) / 2;
+    }
+    const double high = fmax(fmax(alike[0], alike[1]), alike[2]);
+    const double low = fmin(fmin(alike[0], alike[1]), alike[2]);
+    cues[REFINE_ALWAYS] = 1;
+    cues[REFINE_SATURATION] = fmin((high - low) / (fmax(high, -low) + 0.01 * usual + 0.002 * hue + tiny), 1);
+    cues[REFINE_FRINGE] = hue / (hue + 3 * curvature + 0.01 * magnitude(centre) + tiny);
+    cues[REFINE_CONTRAST] = contrast / (contrast + magnitude(centre) + 0.002 * hue + tiny);
 }
 
 static void refine_pixel(const struct canvas *canvas, int x, int y, int most_squared, const struct refine_gains *gains,
@@ -292,9 +325,8 @@ static void refine_pixel(const struct canvas *canvas, int x, int y, int most_squ
             weights[tap] = 1 / (squared * pow(1 + distance * distance, 2));
     }
     const struct statistics all = window_statistics(canvas, x, y, weights, -1);
-    const double high = fmax(fmax(all.mean[0], all.mean[1]), all.mean[2]);
-    const double low = fmin(fmin(all.mean[0], all.mean[1]), all.mean[2]);
-    const double saturation = fmin((high - low) / (fmax(high, -low) + 0.01 * usual), 1);
+    double cues[REFINE_CUES];
+    find_cues(canvas, x, y, most_squared, all.mean, usual, cues);
     weights[12] = 1e-3;
     for (int c = 0; c < 3; c++) {
         if (c == own)
@@ -304,11 +336,17 @@ static void refine_pixel(const struct canvas *canvas, int x, int y, int most_squ
         const double gain = detail_gain(sampled.mean[c], sampled.mean[own], detail);
         const double prior = 0.3 * (variance + detail * detail) + 1e-5 * pow(magnitude(centre), 2) + tiny * tiny;
         const double slope = (sampled.covariance[own][c] + prior * gain) / (variance + prior);
-        const struct refine_gains *g = &gains[c != GREEN];
-        result[c] += between(g->to_samples, saturation) * (sampled.mean[c] + gain * detail - centre[c]) +
-                     between(g->to_all, saturation) * (all.mean[c] + gain * (centre[own] - all.mean[own]) - centre[c]) +
-                     between(g->to_fit, saturation) * (slope - gain) * detail -
-                     between(g->softening, saturation) * gain * detail;
+        const double terms[REFINE_TERMS] = {sampled.mean[c] + gain * detail - centre[c],
+                                            all.mean[c] + gain * (centre[own] - all.mean[own]) - centre[c],
+                                            (slope - gain) * detail,
+                                            -gain * detail,
+                                            ring_change(canvas, x, y, c, 1, 1) - ring_change(canvas, x, y, own, 1, 1),
+                                            ring_change(canvas, x, y, c, 1, 5) - ring_change(canvas, x, y, own, 1, 5),
+                                            2 * ring_change(canvas, x, y, own, 1, 1) -
+                                                ring_change(canvas, x, y, own, 2, 2)};
+        for (int term = 0; term < REFINE_TERMS; term++)
+            for (int cue = 0; cue < REFINE_CUES; cue++)
+                result[c] += (c == GREEN ? gains->green : gains->other)[term][cue] * cues[cue] * terms[term];
         result[c] = keep_saturated(result[c], sampled.mean[c]);
     }
 }
@@ -343,7 +381,7 @@ static void demosaic_bayer(const struct canvas *canvas, enum rd_demosaic_method 
         match_greens(canvas);
     bayer_edge_directed(canvas);
     if (method == RD_DEMOSAIC_BEST)
-        refine(canvas, 5, rd_bayer_refine_gains);
+        refine(canvas, 5, &rd_refine_gains[RD_REFINE_BAYER_FULLY]);
 }
 
 static void demosaic_pattern(const struct canvas *canvas, enum rd_demosaic_method method) {
@@ -354,8 +392,9 @@ static void demosaic_pattern(const struct canvas *canvas, enum rd_demosaic_metho
         return;
     }
     blend_directions(canvas);
-    for (int i = 0; i < (is_best ? 3 : 1); i++)
-        refine(canvas, is_best ? 5 : 4, rd_pattern_refine_gains[i]);
+    refine(canvas, 4, &rd_refine_gains[RD_REFINE_PATTERN_QUICKLY]);
+    if (is_best)
+        refine(canvas, 5, &rd_refine_gains[RD_REFINE_PATTERN_FULLY]);
 }
 
 double *reference_demosaic(const struct reference_mosaic *mosaic, enum rd_demosaic_method method) {
