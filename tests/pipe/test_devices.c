@@ -16,6 +16,11 @@ static void to_lab(const float *pixel, bool is_linear, double lab[3]) {
     reference_srgb_to_lab(lab, lab);
 }
 
+/* Spares most pixels the slow formula: such a step is under 0.05 CIEDE2000 even in linear light near black. */
+static bool nearly_equal(const float *a, const float *b) {
+    return fabsf(a[0] - b[0]) < 4e-6f && fabsf(a[1] - b[1]) < 4e-6f && fabsf(a[2] - b[2]) < 4e-6f;
+}
+
 static void compare(rawdev_renderer *const renderers[2], const rawdev_image *image, const char *raw, const char *base) {
     rawdev_recipe *recipe = recipe_with(NULL);
     assert_int_equal(rawdev_recipe_set_base(recipe, base), RAWDEV_OK);
@@ -25,6 +30,8 @@ static void compare(rawdev_renderer *const renderers[2], const rawdev_image *ima
     size_t beyond = 0;
     double worst = 0;
     for (size_t i = 0; i < count; i++) {
+        if (nearly_equal(a.values + 3 * i, b.values + 3 * i))
+            continue;
         double labs[2][3];
         to_lab(a.values + 3 * i, !strcmp(base, "linear"), labs[0]);
         to_lab(b.values + 3 * i, !strcmp(base, "linear"), labs[1]);
