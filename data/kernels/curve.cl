@@ -20,6 +20,11 @@ struct curve {
 #include "lab.cl"
 #include "tables.cl"
 
+/* Steep curves one after another would otherwise overflow. */
+INLINE vfloat curve_bounded(vfloat y) {
+    return vclamp(y, -1e12f, 1e12f);
+}
+
 INLINE vfloat curve_from_table(global const struct curve *curve, TABLES, vfloat x) {
     const vfloat along = x - curve->x0, inside = vmin(along, curve->span);
     const vfloat position = vmax(inside, 0.0f) * curve->cells_per_x;
@@ -33,7 +38,7 @@ INLINE vfloat curve_from_table(global const struct curve *curve, TABLES, vfloat 
 /* On the first `count` planes; `count` is a constant. */
 INLINE void curve_apply(global const struct curve *curve, global const float *data, TABLES, vfloat *p, int count) {
     if (curve->segment_count == 0) {
-        FOR_CHANNELS(c) if (c < count) p[c] = curve_from_table(curve, tables, p[c]);
+        FOR_CHANNELS(c) if (c < count) p[c] = curve_bounded(curve_from_table(curve, tables, p[c]));
         return;
     }
     vfloat x[3], y[3], t[3], rate[3];
@@ -49,7 +54,7 @@ INLINE void curve_apply(global const struct curve *curve, global const float *da
         IN_STEP(rate[c] = segment->b + t[c] * rate[c]);
         IN_STEP(y[c] += t[c] * rate[c]);
     }
-    IN_STEP(if (c < count) p[c] = y[c]);
+    IN_STEP(if (c < count) p[c] = curve_bounded(y[c]));
 }
 #endif
 #endif
