@@ -163,7 +163,7 @@ static void any_path_survives_saving(void **state) {
     for (int first = 1; first < 256; first += 125) {
         for (int i = 0; i < 250; i++)
             name[i] = (char)((first + i) % 256 == '/' || (first + i) % 256 == 0 ? ' ' : first + i);
-        memcpy(name + 200, "\\x41\\\"\u00e9\u00a0 ;\xef\xbf\xbe\xed\xa0\x80", 18);
+        rd_format(name + 230, 21, "\\x41\\\"\u00e9\u00a0 ;\xef\xbf\xbe\xed\xa0\x80 ");
         const struct path path = scratch_path(name);
         write_profile(path.text);
         rawdev_recipe *recipe = builtin("standard"), *again = builtin("standard");
