@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
-# Runs the tests in build/ on conda-forge's PoCL, or the command that is given. Needs micromamba.
+# Runs the tests in build/ on conda-forge's PoCL, or the command that is given. Exit status 77: no micromamba.
 # Usage: tools/test-pocl.sh [COMMAND...]
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
+command -v micromamba >/dev/null || { echo "$0: this needs micromamba on the PATH" >&2 && exit 77; }
 prefix=$PWD/build-pocl
 [[ -f $prefix/etc/OpenCL/vendors/pocl.icd ]] ||
     micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge 'pocl-cpu=7'

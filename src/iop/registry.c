@@ -28,8 +28,7 @@
     ROW(lut3d)                                                                                                         \
     ROW(sobel)
 
-/* Weak: a row whose module is not in the build is passed over. */
-#define DECLARE(name) extern const struct rd_module rd_module_##name __attribute__((weak));
+#define DECLARE(name) extern const struct rd_module rd_module_##name;
 #define ADDRESS(name) &rd_module_##name,
 
 MODULES(DECLARE)
@@ -37,17 +36,11 @@ static const struct rd_module *const modules[] = {MODULES(ADDRESS)};
 _Static_assert(RD_COUNT(modules) <= RD_MAX_MODULES, "raise RD_MAX_MODULES");
 
 int rd_module_count(void) {
-    int count = 0;
-    for (int i = 0; i < RD_COUNT(modules); i++)
-        count += modules[i] != NULL;
-    return count;
+    return RD_COUNT(modules);
 }
 
 const struct rd_module *rd_module_at(int index) {
-    for (int i = 0; i < RD_COUNT(modules); i++)
-        if (modules[i] && index-- == 0)
-            return modules[i];
-    return NULL;
+    return index >= 0 && index < RD_COUNT(modules) ? modules[index] : NULL;
 }
 
 int rd_module_index(const char *name) {

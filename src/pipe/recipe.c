@@ -167,9 +167,10 @@ static rawdev_status fill_base(rawdev_recipe *recipe, struct rd_error *error) {
     for (int i = 0; i < RD_COUNT(builtin_rows); i++) {
         const struct builtin_row *row = &builtin_rows[i];
         struct rd_address address;
-        struct rd_error absent;
-        if ((row->recipes >> recipe->base & 1) && rd_recipe_find(row->name, &address, &absent) == RAWDEV_OK)
-            RD_TRY(rd_recipe_set(recipe, address, row->value, NULL, error));
+        if (!(row->recipes >> recipe->base & 1))
+            continue;
+        RD_TRY(rd_recipe_find(row->name, &address, error));
+        RD_TRY(rd_recipe_set(recipe, address, row->value, NULL, error));
     }
     for (int m = 0; m < rd_module_count(); m++) {
         recipe->modules[m].enabled_is_set = false;
