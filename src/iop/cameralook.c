@@ -13,7 +13,7 @@ static const struct rd_param params[] = {
     [STRENGTH] = {"strength", RAWDEV_PARAM_NUMBER, "1", 0, 1, .help = "From the base curve's look to the camera's."},
     [FIT] = {"fit", RAWDEV_PARAM_LIST, "auto", -RD_LOOK_LIMIT, RD_LOOK_LIMIT, -1, 1, .min_count = RD_LOOK_LENGTH,
              .max_count = RD_LOOK_LENGTH, .optional = true,
-             .help = "The look, as printed with another file's recipe. auto fits it to this file's embedded JPEG."},
+             .help = "The look, as printed with a file's recipe. auto fits it to this file's embedded JPEG."},
 };
 
 static rawdev_status choose_look(const struct rd_source *source, const struct rd_value *given, struct rd_look_fit *fit,

@@ -94,6 +94,25 @@ static void print_bilateral(const struct studio *studio) {
     }
 }
 
+/* An image keeps its fit, so each run opens the file anew. */
+static void print_first_look(struct studio *studio, const char *raw) {
+    static const char label[] = "cameralook=on, with the fit";
+    if (!is_wanted(label))
+        return;
+    rawdev_recipe *recipe = recipe_with(same_work);
+    apply_settings(recipe, SETTINGS("cameralook=on"));
+    double ms[RUNS], shares[RUNS];
+    for (int run = 0; run < RUNS; run++) {
+        rawdev_image_free(studio->image);
+        studio->image = open_file(raw);
+        const double base = render_ms(studio, studio->recipe, (rawdev_view){0});
+        ms[run] = render_ms(studio, recipe, (rawdev_view){0});
+        shares[run] = ms[run] / base - 1;
+    }
+    printf("  %8.1f ms %+6.0f%%  %s\n", median(ms, RUNS), 100 * median(shares, RUNS), label);
+    rawdev_recipe_free(recipe);
+}
+
 /* These need a camera's JPEG and the name of a lens. */
 static void print_camera_modules(void) {
     const struct path raw = sample_file("raws/nikon_d5000.dng");
@@ -104,6 +123,7 @@ static void print_camera_modules(void) {
     struct studio studio = open_studio(raw.text, 0);
     printf("nikon_d5000.dng\n");
     print_setting(&studio, "cameralook=on");
+    print_first_look(&studio, raw.text);
     print_setting(&studio, "lens=on");
     close_studio(&studio);
 }
