@@ -9,7 +9,7 @@
 enum { LEVELS = 256, COARSE_STEP = 4, FINE_STEP = 2, MAX_LATTICE_WIDTH = 256, MAX_EV = 6 };
 
 static const float bar_level = 0.004f;
-static const double least_likeness = 0.6, least_distinction = 0.2;
+static const double certain_likeness = 0.6, least_distinction = 0.2;
 
 /* Both pictures' lightness, blurred alike. */
 struct search {
@@ -272,9 +272,9 @@ static void align(const struct search *search, int orientation) {
     blur(search->sensor, sensor, 1);
     blur(search->preview, preview, rd_clamp((int)lround(density), 1, 8));
     choose_framing(search, orientation);
-    const double found = refine(search);
-    alignment->matches = found >= least_likeness;
-    alignment->is_certain = found - likeness_when_moved(search) >= least_distinction;
+    alignment->likeness = refine(search);
+    alignment->is_certain = alignment->likeness >= certain_likeness &&
+                            alignment->likeness - likeness_when_moved(search) >= least_distinction;
 }
 
 rawdev_status rd_align(const struct rd_miniature *sensor, const struct rd_miniature *preview, int orientation,

@@ -17,8 +17,8 @@ struct rd_alignment {
     struct rd_rect content; /* of the preview, inside any black bars */
     struct rd_placement placement;
     double ev;       /* with which the typical look is as bright as the preview */
-    bool matches;    /* as far as their lightness tells, the two show the same picture */
-    bool is_certain; /* and they have detail enough to tell */
+    double likeness; /* of their lightness: 1 at best, and about 0 by chance */
+    bool is_certain; /* they have detail enough to tell whether they show the same picture */
 };
 
 rawdev_status rd_align(const struct rd_miniature *sensor, const struct rd_miniature *preview, int orientation,

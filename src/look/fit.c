@@ -5,12 +5,18 @@
 
 #include "look/solve.h"
 
+/* A few readings of the sensor serve most pictures. Fine texture and noise need many. */
+static const struct attempt {
+    int readings_across;
+    double least_likeness;
+} attempts[] = {{2, 0.9}, {6, 0.4}};
+
 static rawdev_status fit_between(const struct rd_miniature *sensor, const struct rd_miniature *preview, int orientation,
-                                 struct rd_look_fit *fit, struct rd_error *error) {
+                                 double least_likeness, struct rd_look_fit *fit, struct rd_error *error) {
     fit->problem = "the file's embedded JPEG does not match its picture";
     struct rd_alignment alignment;
     RD_TRY(rd_align(sensor, preview, orientation, &alignment, error));
-    if (!alignment.matches)
+    if (!(alignment.likeness >= least_likeness))
         return RAWDEV_OK;
     struct rd_swatches swatches;
     RD_TRY(rd_gather_swatches(&alignment, &swatches, error));
@@ -25,13 +31,18 @@ static rawdev_status fit_between(const struct rd_miniature *sensor, const struct
 
 static rawdev_status fit_afresh(const struct rd_source *source, struct rd_look_fit *fit, struct rd_error *error) {
     *fit = (struct rd_look_fit){0};
-    struct rd_miniature sensor = {0}, preview;
+    struct rd_miniature preview;
     rawdev_status status = rd_preview_miniature(source, &preview, &fit->problem, error);
-    if (status == RAWDEV_OK && !fit->problem)
-        status = rd_sensor_miniature(source, &sensor, error);
-    if (status == RAWDEV_OK && !fit->problem)
-        status = fit_between(&sensor, &preview, source->orientation, fit, error);
-    free(sensor.pixels);
+    const bool has_preview = !fit->problem;
+    for (int i = 0; i < RD_COUNT(attempts) && has_preview && status == RAWDEV_OK; i++) {
+        struct rd_miniature sensor;
+        status = rd_sensor_miniature(source, attempts[i].readings_across, &sensor, error);
+        if (status == RAWDEV_OK)
+            status = fit_between(&sensor, &preview, source->orientation, attempts[i].least_likeness, fit, error);
+        free(sensor.pixels);
+        if (!fit->problem)
+            break;
+    }
     free(preview.pixels);
     return status;
 }

@@ -19,8 +19,9 @@ struct rd_miniature {
     struct rd_miniature_pixel *pixels; /* the caller frees them, after a failure too */
 };
 
-/* The maker's frame as stored, with the colours that the unedited `camera` recipe hands to cameralook. */
-rawdev_status rd_sensor_miniature(const struct rd_source *source, struct rd_miniature *miniature,
+/* The maker's frame as stored, with the colours that the unedited `camera` recipe hands to cameralook. A pixel is the
+ * mean of a square grid of readings. */
+rawdev_status rd_sensor_miniature(const struct rd_source *source, int readings_across, struct rd_miniature *miniature,
                                   struct rd_error *error);
 
 /* The camera's own rendering, as stored. If there is none to use, `problem` says why; else it is NULL. */

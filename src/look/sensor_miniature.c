@@ -6,7 +6,7 @@
 #include "look/look.h"
 #include "look/miniature.h"
 
-enum { PIXELS = 96 * 64, MIN_SIDE = 16, READINGS_ACROSS = 2 };
+enum { PIXELS = 96 * 64, MIN_SIDE = 16 };
 
 static const float nearly_clipped = 0.98f;
 
@@ -46,21 +46,22 @@ static struct rd_vector to_camera_rgb(const struct rd_source *source, const doub
 }
 
 /* Where some colours clipped, the pipe makes an estimate that is unknown here. Where all pass white, it is white. */
-static struct rd_miniature_pixel read_cell(const struct development *it, const double corner[2], const double size[2]) {
-    enum { READINGS = READINGS_ACROSS * READINGS_ACROSS };
+static struct rd_miniature_pixel read_cell(const struct development *it, const double corner[2], const double size[2],
+                                           int across) {
+    const int readings = across * across;
     double level[4] = {0}, darkest = INFINITY, brightest = 0;
     bool clipped = false, blown = true;
-    for (int i = 0; i < READINGS; i++) {
-        const int column = i % READINGS_ACROSS, row = i / READINGS_ACROSS;
+    for (int i = 0; i < readings; i++) {
+        const int column = i % across, row = i / across;
         const double before = (it->sampler.side - 1) / 2.0;
         const struct rd_reading reading =
-            rd_read_sensor(&it->sampler, (int)(corner[0] + size[0] * (column + 0.5) / READINGS_ACROSS - before),
-                           (int)(corner[1] + size[1] * (row + 0.5) / READINGS_ACROSS - before));
+            rd_read_sensor(&it->sampler, (int)(corner[0] + size[0] * (column + 0.5) / across - before),
+                           (int)(corner[1] + size[1] * (row + 0.5) / across - before));
         double mean = 0;
         for (int c = 0; c < it->source->colors; c++) {
             const double value = reading.level[c] * it->gains[c];
             mean += value / it->source->colors;
-            level[c] += value / READINGS;
+            level[c] += value / readings;
             clipped |= reading.fullest[c] > nearly_clipped;
             blown &= value > nearly_clipped * it->white;
         }
@@ -75,7 +76,7 @@ static struct rd_miniature_pixel read_cell(const struct development *it, const d
                                        clipped && !blown};
 }
 
-rawdev_status rd_sensor_miniature(const struct rd_source *source, struct rd_miniature *miniature,
+rawdev_status rd_sensor_miniature(const struct rd_source *source, int readings_across, struct rd_miniature *miniature,
                                   struct rd_error *error) {
     const struct development development = as_shot(source);
     const struct rd_rect frame = source->frame;
@@ -89,7 +90,7 @@ rawdev_status rd_sensor_miniature(const struct rd_source *source, struct rd_mini
     const double size[2] = {(double)frame.width / width, (double)frame.height / height};
     for (int y = 0; y < height; y++)
         for (int x = 0; x < width; x++)
-            miniature->pixels[y * width + x] =
-                read_cell(&development, (double[]){frame.x + x * size[0], frame.y + y * size[1]}, size);
+            miniature->pixels[y * width + x] = read_cell(
+                &development, (double[]){frame.x + x * size[0], frame.y + y * size[1]}, size, readings_across);
     return RAWDEV_OK;
 }

@@ -131,6 +131,24 @@ static void a_picture_of_one_hue_gives_a_look_that_suits_others(void **state) {
     rawdev_image_free(elsewhere);
 }
 
+/* As on a gravel path, where a few sites say little about their neighbourhood. */
+static void sees_through_fine_grain(void **state) {
+    (void)state;
+    static const struct shot shots[] = {{"gravel", {one_hue, 1, -0.5, grey}, .enlargement = 4, .grain = 0.9},
+                                        {"lawn", {one_hue, 1, 0, green}, .enlargement = 4, .grain = 0.5},
+                                        {"a noisy sky", {one_hue, 0, -2, sky}, .enlargement = 4, .grain = 0.3}};
+    for (const struct shot *shot = shots; shot < shots + RD_COUNT(shots); shot++) {
+        const struct shot smooth = {shot->name, shot->scene};
+        rawdev_image *image = open_shot(shot), *other = open_shot(&smooth);
+        const struct rd_look look = fitted_look(image, shot->name);
+        const double distance = distance_to_style(other, &smooth, SETTINGS(look_setting(&look).text));
+        print_message("%5.2f %s\n", distance, shot->name);
+        assert_true(distance < 1);
+        rawdev_image_free(image);
+        rawdev_image_free(other);
+    }
+}
+
 static void black_and_white_has_no_colour_in_any_picture(void **state) {
     (void)state;
     static const struct shot shots[] = {{"leaves", {one_hue, 1, .user = green}, {.saturation = -1}},
@@ -184,6 +202,7 @@ int main(void) {
         cmocka_unit_test(follows_any_style),
         cmocka_unit_test(tints_grey_where_the_jpeg_clearly_does),
         cmocka_unit_test(a_picture_of_one_hue_gives_a_look_that_suits_others),
+        cmocka_unit_test(sees_through_fine_grain),
         cmocka_unit_test(black_and_white_has_no_colour_in_any_picture),
         cmocka_unit_test(without_a_usable_jpeg_it_is_standard_with_a_warning),
     };

@@ -157,16 +157,18 @@ static unsigned char *compress(unsigned char *pixels, int width, int height, enu
 static double sample(const void *user, int x, int y, int color) {
     const struct shot *shot = user;
     double rgb[3];
-    shot_scene_color(&shot->scene, (x + 0.5) / SHOT_WIDTH, (y + 0.5) / SHOT_HEIGHT, rgb);
-    uint64_t site = y * SHOT_WIDTH + x;
-    return 512 + scene_response(rgb, color) * exp2(-shot->baseline_exposure) * (16000 - 512) +
-           random_between(&site, -6, 6);
+    const int times = rd_max(shot->enlargement, 1);
+    shot_scene_color(&shot->scene, (x + 0.5) / (times * SHOT_WIDTH), (y + 0.5) / (times * SHOT_HEIGHT), rgb);
+    uint64_t site = y * 65536 + x, speck = y / 2 * 65536 + x / 2 + 32768;
+    const double light = (1 + (random_bits(&speck) % 4 ? -1 : 3) * shot->grain) * exp2(-shot->baseline_exposure);
+    return 512 + scene_response(rgb, color) * light * (16000 - 512) + random_between(&site, -6, 6);
 }
 
 void write_shot(const struct shot *shot, const char *path) {
     enum { ADOBE_RGB = 3 };
     struct dng dng;
-    scene_dng(&dng, SHOT_WIDTH, SHOT_HEIGHT);
+    const int times = rd_max(shot->enlargement, 1);
+    scene_dng(&dng, times * SHOT_WIDTH, times * SHOT_HEIGHT);
     dng.sample = sample;
     dng.user = shot;
     dng.pattern = shot->pattern;

@@ -54,6 +54,8 @@ struct shot {
     const char *pattern;
     int orientation;
     double baseline_exposure;
+    int enlargement; /* more sites each way; distance_to_style wants none */
+    double grain;    /* 0..1: detail that is too fine for the JPEG */
 };
 
 void write_shot(const struct shot *shot, const char *path);
