@@ -6,9 +6,10 @@
  *   recipe    the settings of every module
  *   renderer  runs a recipe on an image; holds one thread's working memory
  *
- * Ownership. Each `_new` has a `_free`, which accepts NULL. A context outlives its renderers; images and recipes belong
- * to no context. Strings and structs passed in are not kept after the call unless a function says so. A returned string
- * belongs to its object and lasts until the next call that takes that object without `const`.
+ * Ownership. Each `_new` has a `_free`, which accepts NULL; a failed `_new` stores NULL. A context outlives its
+ * renderers; images and recipes belong to no context. Strings and structs passed in are not kept after the call unless
+ * a function says so. A returned string belongs to its object and lasts until the next call that takes that object
+ * without `const`.
  *
  * Threads. A context may be used from many threads at once. So may any other object, while all of them use it through
  * `const` pointers. Otherwise an object is for one thread at a time, except in rawdev_renderer_cancel. A callback must
@@ -26,8 +27,8 @@
  *
  * Compatibility. A struct starts with its size: set it up with RAWDEV_INIT, also one that is only filled in. Zero is
  * every field's default. Later releases add functions, values to enums, and fields at a struct's end or in place of
- * `reserved`; they change nothing that is here. An older library refuses a struct that sets a field it does not know,
- * and fills in such fields as zero. */
+ * `reserved`; they change nothing that is here. So be ready for a status or type that is not listed. An older library
+ * refuses a struct that sets a field it does not know, and fills in such fields as zero. */
 #ifndef RAWDEV_H
 #define RAWDEV_H
 

@@ -7,6 +7,7 @@
 #include "io/mosaic.h"
 #include "io/raw/reader.h"
 #include "look/fit.h"
+#include "pipe/cache.h"
 
 struct rawdev_image {
     bool is_open;
@@ -35,6 +36,8 @@ rawdev_status rawdev_image_new(rawdev_image **image) {
 }
 
 static void empty(rawdev_image *image) {
+    if (image->is_open)
+        rd_cache_note_closed(&image->reader.source);
     rd_reader_close(&image->reader);
     free(image->preview.bytes);
     image->preview = (struct rd_preview){0};

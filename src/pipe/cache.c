@@ -1,6 +1,7 @@
 #include "pipe/cache.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,6 +16,17 @@ struct rd_cache {
     size_t bytes;
     struct rd_cached *entries;
 };
+
+/* The ids of images that were closed lately. The entries of one that is missed here age out like any others. */
+static atomic_uint_fast64_t closed_sources[256];
+
+void rd_cache_note_closed(const struct rd_source *source) {
+    closed_sources[source->id % RD_COUNT(closed_sources)] = source->id;
+}
+
+static bool is_orphan(const struct rd_cached *entry) {
+    return !entry->users && closed_sources[entry->source % RD_COUNT(closed_sources)] == entry->source;
+}
 
 struct rd_cache *rd_cache_new(struct rd_device *device, size_t budget) {
     struct rd_cache *cache = calloc(1, sizeof *cache);
@@ -167,6 +179,18 @@ static struct rd_cached *recycle(struct rd_cache *cache, struct rd_hash lineage,
     return oldest;
 }
 
+/* The smallest entry of a closed image that suits `bytes`, or NULL. So the next photograph needs no fresh memory. */
+static struct rd_cached *adopt_orphan(struct rd_cache *cache, size_t bytes) {
+    struct rd_cached *best = NULL;
+    for (struct rd_cached *entry = cache->entries; entry; entry = entry->next)
+        if (is_orphan(entry) && entry->bytes >= bytes && entry->bytes / 2 <= bytes &&
+            (!best || entry->bytes < best->bytes))
+            best = entry;
+    if (best)
+        unlink_entry(cache, best);
+    return best;
+}
+
 static struct rd_cached *allocate_entry(struct rd_cache *cache, size_t bytes) {
     bytes += bytes / 64; /* so that a pan's next rectangle fits too */
     if (bytes > cache->budget || !shrink_to(cache, cache->budget - bytes))
@@ -189,10 +213,12 @@ const struct rd_cached *rd_cache_make(struct rd_cache_use *use, const struct rd_
     pthread_mutex_lock(&cache->lock);
     struct rd_cached *entry = recycle(cache, use->lineage[node], bytes);
     if (!entry)
+        entry = adopt_orphan(cache, bytes);
+    if (!entry)
         entry = allocate_entry(cache, bytes);
     if (entry) {
-        *entry =
-            (struct rd_cached){use->key[node], use->lineage[node], area, at, entry->buffer, entry->bytes, .users = 1};
+        *entry = (struct rd_cached){use->key[node], use->lineage[node], area,       at,
+                                    entry->buffer,  entry->bytes,       .users = 1, .source = plan->source->id};
         push_entry(cache, entry);
     }
     pthread_mutex_unlock(&cache->lock);
@@ -213,6 +239,11 @@ void rd_cache_end(struct rd_cache_use *use) {
         if (use->made[i] && --use->made[i]->users == 0 && !use->made[i]->ready)
             evict(use->cache, use->made[i]);
         use->found[i] = use->made[i] = NULL;
+    }
+    for (struct rd_cached *entry = use->cache->entries, *next; entry; entry = next) {
+        next = entry->next;
+        if (is_orphan(entry))
+            evict(use->cache, entry);
     }
     pthread_mutex_unlock(&use->cache->lock);
 }

@@ -18,6 +18,7 @@ struct rd_cached {
     size_t bytes;
     bool ready;
     int users;
+    uint64_t source;        /* its id */
     struct rd_cached *next; /* most recently used first */
 };
 
@@ -35,6 +36,8 @@ size_t rd_cache_bytes(struct rd_cache *cache);
 /* Drops every entry that is not in use. */
 void rd_cache_clear(struct rd_cache *cache);
 void rd_cache_free(struct rd_cache *cache);
+/* Tells every cache that no render will ask for this source again. */
+void rd_cache_note_closed(const struct rd_source *source);
 
 void rd_cache_begin(struct rd_cache *cache, const struct rd_plan *plan, struct rd_cache_use *use);
 /* The entry that has the most of a wanted node's `area`; NULL if none has any. */
@@ -43,7 +46,7 @@ const struct rd_cached *rd_cache_find(struct rd_cache_use *use, int node, struct
 const struct rd_cached *rd_cache_make(struct rd_cache_use *use, const struct rd_plan *plan, int node,
                                       struct rd_need area);
 void rd_cache_publish(struct rd_cache_use *use, int node);
-/* Lets go of the entries, and drops those that were not published. */
+/* Lets go of the entries, and drops those that were not published and those of closed images. */
 void rd_cache_end(struct rd_cache_use *use);
 
 static inline bool rd_cached_covers(const struct rd_cached *entry, struct rd_need area) {

@@ -55,6 +55,22 @@ static void another_image_shares_nothing(void **state) {
     close_darkroom(room);
 }
 
+static void only_a_closed_image_gives_up_its_memory(void **state) {
+    (void)state;
+    struct darkroom room = open_darkroom((rawdev_context_options){.cache_bytes = 64 << 20}), other = room;
+    render_both(room, (rawdev_view){0}, "");
+    const size_t one_image = rd_cache_bytes(room.context->engine.cache);
+    for (int i = 0; i < 4; i++) {
+        other.image = open_lively_scene(260, 180, NULL);
+        assert_true(render_both(other, (rawdev_view){0}, "bayer") > 0);
+        assert_int_equal(rd_cache_bytes(room.context->engine.cache), 2 * one_image);
+        rawdev_image_free(other.image);
+    }
+    assert_near(render_both(room, (rawdev_view){0}, "bayer"), 0, 0);
+    assert_int_equal(rd_cache_bytes(room.context->engine.cache), one_image);
+    close_darkroom(room);
+}
+
 static int random_below(uint64_t *seed, int limit) {
     return (int)(random_bits(seed) % (uint64_t)limit);
 }
@@ -111,6 +127,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_slider_reruns_only_what_lies_after_it),
                                        cmocka_unit_test(a_pan_computes_only_what_is_new),
                                        cmocka_unit_test(another_image_shares_nothing),
+                                       cmocka_unit_test(only_a_closed_image_gives_up_its_memory),
                                        cmocka_unit_test(random_edits_pans_and_zooms_equal_cold_renders),
                                        cmocka_unit_test(so_they_do_under_a_tight_budget)};
     return cmocka_run_group_tests(tests, NULL, NULL);
