@@ -50,7 +50,7 @@ PASS(hotpixels, struct hotpixels_uniforms) {
     const vint is_hot = own > high;
     const vfloat level = vmax(is_hot ? high : low, 0.0f), excess = u->strength * (is_hot ? own - high : low - own);
     const vfloat noise = vsqrt(load_floats(tap) * level + load_floats(tap + stride));
-    vfloat allowed = (high - low) + 4.0f * noise + 0.1f * level + 0.002f;
+    vfloat allowed = vmax(high - low, 3.0f * noise) + 1.5f * noise + 0.1f * level + 0.002f;
     const vint is_suspect = (low <= high) & (excess > allowed);
     vfloat result = own;
     if (any_lane(is_suspect)) {
@@ -64,7 +64,9 @@ PASS(hotpixels, struct hotpixels_uniforms) {
             column_lift += load_floats(tap + HOTPIXELS_COLUMN_LIFT * stride) * value;
         }
         const vfloat lift = is_hot ? vmax(row_lift, column_lift) : -vmin(row_lift, column_lift);
-        allowed += 12.0f * vmax(lift - 0.5f * noise, 0.0f);
+        /* Nor can a lens leave a speck with no light at all, so such a site is dead even if one beside it is too. */
+        const vfloat lit = is_hot ? (vfloat)1.0f : vclamp(own / (0.02f * level + 1e-9f) - 1.0f, 0.0f, 1.0f);
+        allowed += 12.0f * lit * vmax(lift - 0.5f * noise, 0.0f);
         const vfloat doubt = vclamp(4.0f * (1.25f - excess / allowed), 0.0f, 1.0f);
         result = is_suspect & (doubt < 1.0f) ? vmix(mean, own, doubt) : own;
     }

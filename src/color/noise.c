@@ -87,17 +87,28 @@ static void prepare_meter(struct meter *meter) {
     rank_frequencies(meter);
 }
 
-/* False where clipping, at either end, would hide the noise. */
-static bool read_levels(const struct rd_source *source, int left, int top, int channel, float levels[SITES]) {
+/* Most full-colour raws were interpolated once, so that neighbours share their noise, and so do channels. Their blocks
+ * take the channels' mean at every other pixel, and give the independent noise that would make it as noisy. */
+static int channel_count(const struct rd_source *source) {
+    return source->pattern.width ? 1 : source->colors;
+}
+
+static int sample_step(const struct rd_source *source) {
+    return channel_count(source) > 1 ? 2 : 1;
+}
+
+/* Adds a channel to the mean in `levels`. False where clipping, at either end, would hide the noise. */
+static bool add_levels(const struct rd_source *source, int left, int top, int channel, float levels[SITES]) {
     const struct rd_black *black = &source->black;
+    const int step = sample_step(source);
     int clipped = 0;
     for (int i = 0; i < SITES; i++) {
-        const int x = left + i % SIDE, y = top + i / SIDE, index = x * source->channels + channel;
+        const int x = left + i % SIDE * step, y = top + i / SIDE * step, index = x * source->channels + channel;
         const void *row = (const char *)source->samples + source->stride * y;
         const float sample = source->is_float ? ((const float *)row)[index] : (float)((const uint16_t *)row)[index];
         const float zero = black->cell[(y % black->height * black->width + x % black->width) * 4 + channel] +
                            (black->rows ? black->rows[y] : 0) + (black->columns ? black->columns[x] : 0);
-        levels[i] = (sample - zero) / (source->white[channel] - zero);
+        levels[i] += (sample - zero) / ((source->white[channel] - zero) * (float)channel_count(source));
         if (!(fabsf(levels[i]) < 1e3f))
             return false;
         clipped += sample == 0 || sample >= source->saturation[channel + color_at(source, i)];
@@ -116,11 +127,12 @@ static struct block measure_block(const struct meter *meter, float levels[SITES]
     for (int i = 0; i < SITES; i++)
         levels[i] -= sums[meter->group[i]] / counts[meter->group[i]];
     transform(meter, levels);
+    const float share = (float)channel_count(meter->source) / PROBES;
     for (int i = 0; i < PROBES; i++) {
         /* The very strongest hold plain slopes, which are no texture. */
         const float quiet = levels[meter->by_strength[i]], busy = levels[meter->by_strength[SITES - 9 - i]];
-        block.quiet += quiet * quiet / PROBES;
-        block.busy += busy * busy / PROBES;
+        block.quiet += quiet * quiet * share;
+        block.busy += busy * busy * share;
     }
     return block;
 }
@@ -130,14 +142,17 @@ static int measure_blocks(const struct meter *meter, struct block *blocks) {
     const struct rd_source *source = meter->source;
     const int period_x = rd_max(source->pattern.width, 1), period_y = rd_max(source->pattern.height, 1);
     const struct rd_rect frame = source->frame;
-    const int columns = rd_min(frame.width / SIDE, GRID), rows = rd_min(frame.height / SIDE, GRID);
+    const int span = SIDE * sample_step(source);
+    const int columns = rd_min(frame.width / span, GRID), rows = rd_min(frame.height / span, GRID);
     int count = 0;
     for (int i = 0; i < columns * rows; i++) {
         const int x = frame.x + frame.width * (i % columns) / columns,
                   y = frame.y + frame.height * (i / columns) / rows;
-        float levels[SITES];
-        if (read_levels(source, x - x % period_x, y - y % period_y, source->pattern.width ? 0 : i % source->colors,
-                        levels))
+        float levels[SITES] = {0};
+        bool usable = true;
+        for (int c = 0; usable && c < channel_count(source); c++)
+            usable = add_levels(source, x - x % period_x, y - y % period_y, c, levels);
+        if (usable)
             blocks[count++] = measure_block(meter, levels);
     }
     return count;

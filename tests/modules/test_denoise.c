@@ -111,6 +111,34 @@ static void removes_signal_dependent_noise_on_any_sensor(void **state) {
     }
 }
 
+static double level_of_picture(const void *user, int x, int y, int color) {
+    return 10000 + 50000.0 * picture_at(*(const struct picture *)user, x, y)[color];
+}
+
+/* As a converter's linear DNG does, this one holds a demosaic's noise, and no profile of it. */
+static void removes_noise_that_was_interpolated(void **state) {
+    (void)state;
+    const struct picture truth = develop((struct dng){0}, (struct noisy){squares}, SETTINGS("base=linear"));
+    const struct picture before =
+        develop((struct dng){0}, (struct noisy){squares, 2e-3, 2e-5}, SETTINGS("base=linear"));
+    const struct dng linear = {SIZE,
+                               SIZE,
+                               DNG_LINEAR,
+                               .sample = level_of_picture,
+                               .user = &before,
+                               .white = 60000,
+                               .black = DNG_LIST(10000, 10000, 10000)};
+    const struct picture after =
+        develop_dng(&linear, SETTINGS("base=linear", "denoise=on"), &(rawdev_view){.stop_after = "denoise"});
+    static const double channels[3][3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+    for (int c = 0; c < 3; c++)
+        assert_near(distance(after, truth, everywhere, channels[c]) / distance(before, truth, everywhere, channels[c]),
+                    0, 0.5);
+    picture_free(truth);
+    picture_free(before);
+    picture_free(after);
+}
+
 static void leaves_a_clean_picture_alone(void **state) {
     (void)state;
     const struct picture before = develop((struct dng){0}, (struct noisy){squares}, SETTINGS("base=linear"));
@@ -198,6 +226,7 @@ static void follows_the_gain_map_into_the_corners(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(matches_the_reference_at_any_size),
                                        cmocka_unit_test(removes_signal_dependent_noise_on_any_sensor),
+                                       cmocka_unit_test(removes_noise_that_was_interpolated),
                                        cmocka_unit_test(leaves_a_clean_picture_alone),
                                        cmocka_unit_test(has_a_strength_each_for_luma_and_chroma),
                                        cmocka_unit_test(does_the_same_at_any_exposure),

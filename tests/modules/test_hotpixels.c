@@ -57,6 +57,25 @@ static void replaces_stuck_and_dead_sites_and_no_others(void **state) {
     }
 }
 
+static double dead_pairs(int x, int y, int color) {
+    const bool is_dead =
+        x < SIZE / 2 ? x % SPACING == 5 && y % SPACING / 2 == 2 : y % SPACING == 5 && x % SPACING / 2 == 2;
+    return is_dead ? -0.01 : backdrop(x, y, color);
+}
+
+static void replaces_two_dead_sites_that_touch(void **state) {
+    (void)state;
+    static const char *const mosaics[] = {"RG/GB", "CM/YG"};
+    for (int i = 0; i < RD_COUNT(mosaics); i++) {
+        const struct picture clean = develop(mosaics[i], (struct noisy){backdrop, 2e-5, 1e-6}, "hotpixels=off");
+        const struct picture mended = develop(mosaics[i], (struct noisy){dead_pairs}, "hotpixels=on");
+        for (int j = 0; j < SIZE * SIZE; j++)
+            assert_near(mended.values[j], clean.values[j], 0.02);
+        picture_free(clean);
+        picture_free(mended);
+    }
+}
+
 static void check_unchanged(const char *pattern, struct noisy noisy, const char *setting) {
     const struct picture before = develop(pattern, noisy, "hotpixels=off"), after = develop(pattern, noisy, setting);
     assert_pictures_equal(after, before, pattern);
@@ -114,8 +133,9 @@ static double reference(struct picture in, int x, int y, double strength, double
     }
     const double own = *picture_at(in, x, y), sign = own > range[1] ? 1 : -1, nearest = range[own > range[1]];
     const double level = fmax(nearest, 0), noise = sqrt(scale * level + offset);
-    const double allowed = range[1] - range[0] + 4 * noise + 0.1 * level + 0.002 +
-                           12 * fmax(fmax(sign * lifts[0], sign * lifts[1]) - noise / 2, 0);
+    const double lit = sign > 0 ? 1 : fmin(fmax(own / (0.02 * level) - 1, 0), 1);
+    const double allowed = fmax(range[1] - range[0], 3 * noise) + 1.5 * noise + 0.1 * level + 0.002 +
+                           12 * lit * fmax(fmax(sign * lifts[0], sign * lifts[1]) - noise / 2, 0);
     const double share = fmin(fmax(4 * (strength * sign * (own - nearest) / allowed - 1), 0), 1);
     return own + share * (mean_around(in, x, y, bayer_color(x, y), 1, range) - own);
 }
@@ -146,6 +166,7 @@ static void matches_the_reference(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(matches_the_reference), cmocka_unit_test(replaces_stuck_and_dead_sites_and_no_others),
-        cmocka_unit_test(keeps_stars_hairs_and_noise), cmocka_unit_test(does_nothing_at_no_strength_or_in_full_colour)};
+        cmocka_unit_test(replaces_two_dead_sites_that_touch), cmocka_unit_test(keeps_stars_hairs_and_noise),
+        cmocka_unit_test(does_nothing_at_no_strength_or_in_full_colour)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
