@@ -166,8 +166,10 @@ static void decode_rows(struct decoder *decoder, const struct rd_preview *previe
     codec->scale_denom = divisor;
     codec->out_color_space = JCS_RGB;
     if (!choose_profile(reducer, codec) ||
-        !begin_rows(reducer, (double)codec->image_width / divisor, (double)codec->image_height / divisor))
-        ERREXIT(codec, JERR_OUT_OF_MEMORY);
+        !begin_rows(reducer, (double)codec->image_width / divisor, (double)codec->image_height / divisor)) {
+        codec->err->msg_code = JERR_OUT_OF_MEMORY;
+        give_up((j_common_ptr)codec);
+    }
     jpeg_start_decompress(codec);
     JSAMPARRAY row = codec->mem->alloc_sarray((j_common_ptr)codec, JPOOL_IMAGE, 3 * codec->output_width, 1);
     for (int y = 0; y < (int)codec->output_height; y++) {

@@ -1,10 +1,14 @@
 /* Fitting, on generated raws whose JPEGs have a known style. The error is measured in the sensor's own frame, so a
  * JPEG that was aligned wrongly shows as a wrong style. */
 #include <math.h>
+#include <string.h>
 
 #include "look/fit.h"
 #include "support/camera_shot.h"
 #include "support/looks.h"
+#include "support/pictures.h"
+
+enum { DAMAGE_TRIALS = 60 };
 
 #define CAMERA SETTINGS("base=camera")
 
@@ -195,6 +199,34 @@ static void without_a_usable_jpeg_it_is_standard_with_a_warning(void **state) {
     }
 }
 
+static void any_damage_to_the_jpeg_gives_a_fit_in_range_or_none(void **state) {
+    (void)state;
+    const struct path path = scratch_path("sound.dng");
+    write_shot(&(struct shot){.framing = {160, 120}, .encoding = SHOT_ADOBE_BY_ICC}, path.text);
+    struct rd_text file = file_content(path.text);
+    char *jpeg = memmem(file.bytes, file.length, "\xff\xd8\xff", 3);
+    assert_non_null(jpeg);
+    rawdev_image *image;
+    assert_int_equal(rawdev_image_new(&image), RAWDEV_OK);
+    int refused = 0;
+    for (uint64_t seed = 0, trial = 0; trial < DAMAGE_TRIALS; trial++) {
+        char *byte = jpeg + random_bits(&seed) % 1600; /* the profile, the headers and the first blocks */
+        const char sound = *byte;
+        *byte = (char)random_bits(&seed);
+        assert_int_equal(rawdev_image_open_memory(image, file.bytes, file.length), RAWDEV_OK);
+        assert_int_equal(rawdev_image_decode(image), RAWDEV_OK);
+        struct rd_look_fit fit;
+        assert_int_equal(rd_fit_look(rd_image_source(image), &fit, &(struct rd_error){0}), RAWDEV_OK);
+        refused += fit.problem != NULL;
+        for (int i = 0; i < RD_LOOK_LENGTH && !fit.problem; i++)
+            assert_near(fit.look.numbers[i], 0, RD_LOOK_LIMIT);
+        *byte = sound;
+    }
+    assert_in_range(refused, 1, DAMAGE_TRIALS - 1);
+    rawdev_image_free(image);
+    rd_text_free(&file);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(finds_the_picture_in_any_framing),
@@ -205,6 +237,7 @@ int main(void) {
         cmocka_unit_test(sees_through_fine_grain),
         cmocka_unit_test(black_and_white_has_no_colour_in_any_picture),
         cmocka_unit_test(without_a_usable_jpeg_it_is_standard_with_a_warning),
+        cmocka_unit_test(any_damage_to_the_jpeg_gives_a_fit_in_range_or_none),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

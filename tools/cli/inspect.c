@@ -23,7 +23,7 @@ static void begin_entry(const struct inspection *it) {
         put_json_string(stdout, it->input ? it->input->path : NULL);
         put_json_text(stdout, "status", it->error ? "failed" : "ok");
         put_json_text(stdout, "error", it->error);
-    } else if (it->headed && !it->error) {
+    } else if (it->headed && it->input && !it->error) {
         fputs("# ", stdout);
         put_printable(stdout, it->input->path, false);
         putchar('\n');
