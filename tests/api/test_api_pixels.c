@@ -46,7 +46,7 @@ static void check_histogram(const rawdev_pixels *pixels, int width, int height) 
         for (int c = 0; c < 3; c++) {
             const int place = pixels->layout == RAWDEV_LAYOUT_BGRA ? 2 - c : c;
             const double value = read_sample(pixels, i / width, i % width * channels + place);
-            const double share = levels ? round(value * (levels - 1)) / levels : value;
+            const double share = levels > 0 ? round(value * (levels - 1)) / levels : value;
             expected[c][rd_clamp((int)floor(share * BINS), 0, BINS - 1)]++;
             ends.low[c] += value <= 0;
             ends.high[c] += value >= 1;
