@@ -1,3 +1,5 @@
+#include "mixed_pixels.cl"
+
 enum highlights_mode { HIGHLIGHTS_RECONSTRUCT, HIGHLIGHTS_CLIP, HIGHLIGHTS_LCH };
 
 /* As shares of a channel's saturation. Demosaicing roughens a clipped area, so it counts as clipped by degrees. */
@@ -18,6 +20,7 @@ struct highlights_uniforms {
     float clip_level;
     float per_saturation[3];
     struct highlights_grid grid;
+    struct mixed_pixels mixed;
     float blend_l, blend_c, blend_h;
     float to_xyz[9], from_xyz[9], no_offset[3]; /* linear sRGB and XYZ over D65 */
 };
@@ -136,6 +139,10 @@ INLINE void highlights_reconstruct(vfloat *p, global const struct highlights_uni
 }
 
 POINT(highlights) {
+    vfloat share = 1.0f, rest[3];
+    const bool has_mixed = u->mixed.present && any_lane(as_vint(load(aux, MIXED_NOTE, x, y)) != 0);
+    if (has_mixed)
+        share = mixed_split(p, rest, as_vint(load(aux, MIXED_NOTE, x, y)), &u->mixed);
     if (u->mode == HIGHLIGHTS_RECONSTRUCT) {
         highlights_reconstruct(p, u, data, x, y);
     } else if (u->mode == HIGHLIGHTS_CLIP) {
@@ -143,5 +150,7 @@ POINT(highlights) {
     } else {
         highlights_lch(p, u);
     }
+    if (has_mixed)
+        mixed_join(p, rest, share);
 }
 #endif

@@ -1,29 +1,21 @@
 /* Resizes along one axis after the other, a picture or a Bayer mosaic. Each result is held to the range of the pixels
  * under the filter's main lobe, so that its negative lobes sharpen and cannot ring. */
+#include "mixed_pixels.cl"
 
 /* Output pixel i weighs `taps` input pixels from first[i] on; the weight of tap k is at i * per_pixel + k * per_tap. */
 struct resample_axis {
     int first, weights; /* in data */
-    int taps;           /* a multiple of 4 */
+    int taps;           /* a multiple of 4 for columns, and of 2 for rows */
     int per_pixel, per_tap;
 };
 
 struct resample_uniforms {
     struct resample_axis axis[2];
-    int planes;
-    /* For a mosaic, where `first` is even, and the even and the odd taps each sum to 1: */
-    int red_x, red_y;
-    float clipped;       /* the level from which a green site is clipped */
-    float saturation[3]; /* per colour */
-    float per_bright[3]; /* one over the level that a colour has in grey light that clips green */
-};
-
-/* Of a reduced mosaic. A pixel that covers some clipped sites has their colour in its first three planes, then their
- * share of it, and then the light of its other sites. Any other pixel has its own colour, and a share of 1. */
-enum { MOSAIC_SHARE = 3, MOSAIC_REST = 4, MOSAIC_PLANES = 7 };
-
-struct mosaic_mix_uniforms {
-    float gain[3], zero; /* what the modules since the reduction did to unclipped light */
+    int red_x, red_y; /* in a mosaic, where the even and the odd taps each sum to 1 */
+    int notes_clipping;
+    float clipped;           /* the level from which green is */
+    float per_saturation[2]; /* of red and blue */
+    float per_bright[2];     /* one over the level that those have in grey light that clips green */
 };
 
 #ifdef __OPENCL_VERSION__
@@ -89,6 +81,81 @@ INLINE void tally_columns(struct tally *tallies, int phases, image in, int plane
     }
 }
 
+/* The share of each pixel that is clipped, from that of each column. Mostly all are alike, which spares a CPU the
+ * gathers. */
+INLINE vfloat clipped_share(int phases, image in, int plane, global const struct resample_uniforms *u,
+                            global const float *data, int x, int y) {
+#if VECTOR_WIDTH > 1
+    const vint first = first_column(in, u, data, x);
+    global const float *row = address(in, plane, in.at.x, y);
+    const int begin = LANE(first, 0), end = LANE(first, VECTOR_WIDTH - 1) + u->axis[0].taps;
+    vint differs = 0;
+    ROLLED for (int at = begin; at < end; at += VECTOR_WIDTH) differs |= load_floats(row + at) != row[begin];
+    if (!any_lane(differs))
+        return row[begin];
+#endif
+    struct tally tallies[2];
+    tally_columns(tallies, phases, in, plane, u, data, x, y);
+    return (tally_result(tallies[0]) + tally_result(tallies[phases - 1])) * 0.5f;
+}
+
+/* The share of the rows that are clipped, among every `period`-th from `phase` on. */
+INLINE vfloat clipped_rows(global const float *row, int stride, int phase, int period, struct tally green,
+                           global const struct resample_uniforms *u, global const float *weights) {
+    const vint all = green.low >= u->clipped, some = green.high >= u->clipped;
+    vfloat share = 0.0f;
+    if (any_lane(some & ~all)) {
+        ROLLED for (int tap = phase; tap < u->axis[1].taps; tap += period) {
+            share += load_floats(row + tap * stride) >= u->clipped ? (vfloat)weights[tap] : (vfloat)0.0f;
+        }
+    }
+    return all ? 1.0f : some ? vclamp(share, 0.0f, 1.0f) : 0.0f;
+}
+
+/* The mean red (0) or blue (1) of what lies in clipping light under the main lobe: dimmer sites have next to no
+ * weight. */
+INLINE vfloat bright_mean(image in, int period, int color, global const struct resample_uniforms *u,
+                          global const float *data, int x, int y) {
+    const int top = first_row(u, data, y), plane = period == 1 ? 2 * color : 0;
+    const vint first = first_column(in, u, data, x), is_odd = ((first + in.at.x + u->red_x + color) & 1) != 0;
+    global const float *weights = row_weights(u, data, y);
+    vfloat sum = 0.0f, total = FLT_MIN;
+    ROLLED for (int tap = 0; tap < u->axis[0].taps; tap += 4) {
+        vfloat across[4];
+        UNROLL for (int k = 0; k < 4; k++) across[k] = vmax(column_weight(u, data, x, tap + k), 0.0f);
+        if (!any_lane(across[0] + across[1] + across[2] + across[3] > 0.0f))
+            continue;
+        ROLLED for (int row = (top + u->red_y + color) & (period - 1); row < u->axis[1].taps; row += period) {
+            if (!(weights[row] > 0.0f))
+                continue;
+            vfloat quad[4];
+            gather_quads(address(in, plane, in.at.x + tap, top + row), first, quad);
+            UNROLL for (int k = 0; k < 4; k += period) {
+                const vfloat value = is_odd ? quad[k + period - 1] : quad[k];
+                vfloat brightness = vclamp(value * u->per_bright[color], 0.01f, 1.0f);
+                UNROLL for (int i = 0; i < 3; i++) brightness *= brightness;
+                const vfloat weight = (is_odd ? across[k + period - 1] : across[k]) * weights[row] * brightness;
+                sum += weight * value;
+                total += weight;
+            }
+        }
+    }
+    return sum / total;
+}
+
+INLINE void note_mixed_pixels(image out, vfloat share, image full, int period, global const struct resample_uniforms *u,
+                              global const float *data, int x, int y) {
+    const vint share_steps = mixed_share_steps(share);
+    vuint note = as_vuint(share_steps);
+    if (any_lane(share_steps != 0)) {
+        ROLLED for (int color = 0; color < 2; color++) {
+            const vfloat mean = bright_mean(full, period, color, u, data, x, y) * u->per_saturation[color];
+            note |= as_vuint(mixed_color_steps(mean)) << (32 - MIXED_COLOR_BITS * (1 + color));
+        }
+    }
+    store(out, MIXED_NOTE, x, y, as_vfloat(share_steps != 0 ? note : (vuint)0));
+}
+
 PASS(resample_height, struct resample_uniforms) {
     global const float *weights = row_weights(u, data, y);
     const int first = first_row(u, data, y);
@@ -97,6 +164,8 @@ PASS(resample_height, struct resample_uniforms) {
         UNROLL for (int c = 0; c < 3; c++) tally_row(&tallies[c], load(in0, c, x, first + tap), weights[tap]);
     }
     UNROLL for (int c = 0; c < 3; c++) store(out, c, x, y, tally_result(tallies[c]));
+    if (u->notes_clipping)
+        store(out, 3, x, y, clipped_rows(address(in0, 1, x, first), in0.at.stride, 0, 1, tallies[1], u, weights));
 }
 
 PASS(resample_width, struct resample_uniforms) {
@@ -105,44 +174,41 @@ PASS(resample_width, struct resample_uniforms) {
         tally_columns(&tally, 1, in0, c, u, data, x, y);
         store(out, c, x, y, tally_result(tally));
     }
+    if (u->notes_clipping)
+        note_mixed_pixels(out, clipped_share(1, in0, 3, u, data, x, y), in1, 1, u, data, x, y);
 }
 
-/* Gives the even rows, the odd rows, and the share of each column's green sites that are clipped. */
+/* Gives red's rows, blue's rows, and the share of each column's green sites that are clipped. */
 PASS(mosaic_height, struct resample_uniforms) {
     global const float *weights = row_weights(u, data, y);
-    global const float *row = address(in0, 0, x, first_row(u, data, y));
+    const int first = first_row(u, data, y), stride = in0.at.stride;
+    global const float *row = address(in0, 0, x, first);
     struct tally tallies[2] = {empty_tally(), empty_tally()};
-    vfloat clipped[2] = {0.0f, 0.0f};
     ROLLED for (int tap = 0; tap < u->axis[1].taps; tap += 2) {
         UNROLL for (int k = 0; k < 2; k++)
-            tally_row(&tallies[k], load_floats(row + (tap + k) * in0.at.stride), weights[tap + k]);
+            tally_row(&tallies[k], load_floats(row + (tap + k) * stride), weights[tap + k]);
     }
-    if (any_lane(vmax(tallies[0].high, tallies[1].high) >= u->clipped)) {
-        ROLLED for (int tap = 0; tap < u->axis[1].taps; tap += 2) {
-            UNROLL for (int k = 0; k < 2; k++) {
-                const vint is_clipped = load_floats(row + (tap + k) * in0.at.stride) >= u->clipped;
-                clipped[k] += is_clipped ? (vfloat)weights[tap + k] : (vfloat)0.0f;
-            }
-        }
+    UNROLL for (int k = 0; k < 2; k++) store(out, (first + k + u->red_y) & 1, x, y, tally_result(tallies[k]));
+    if (u->notes_clipping) {
+        vfloat clipped[2];
+        UNROLL for (int k = 0; k < 2; k++) clipped[k] = clipped_rows(row, stride, k, 2, tallies[k], u, weights);
+        const vint green_is_odd = ((lanes_from(x) + first + u->red_x + u->red_y) & 1) == 0;
+        store(out, 2, x, y, green_is_odd ? clipped[1] : clipped[0]);
     }
-    const vint green_is_odd = ((lanes_from(x) + u->red_x + u->red_y) & 1) == 0;
-    UNROLL for (int k = 0; k < 2; k++) store(out, k, x, y, tally_result(tallies[k]));
-    store(out, 2, x, y, vclamp(green_is_odd ? clipped[1] : clipped[0], 0.0f, 1.0f));
 }
 
 /* Gives red, the green in red's rows, the green in red's columns, blue, and the share of greens that are clipped. */
 PASS(mosaic_width, struct resample_uniforms) {
-    ROLLED for (int row = 0; row < 3; row++) {
+    const vint swaps = ((first_column(in0, u, data, x) + in0.at.x + u->red_x) & 1) != 0;
+    ROLLED for (int row = 0; row < 2; row++) {
         struct tally tallies[2];
         tally_columns(tallies, 2, in0, row, u, data, x, y);
-        if (row < 2) {
-            UNROLL for (int k = 0; k < 2; k++) {
-                store(out, 2 * (row ^ u->red_y) + (k ^ u->red_x), x, y, tally_result(tallies[k]));
-            }
-        } else {
-            store(out, 4, x, y, (tally_result(tallies[0]) + tally_result(tallies[1])) * 0.5f);
-        }
+        const vfloat even = tally_result(tallies[0]), odd = tally_result(tallies[1]);
+        store(out, 2 * row, x, y, swaps ? odd : even);
+        store(out, 2 * row + 1, x, y, swaps ? even : odd);
     }
+    if (u->notes_clipping)
+        store(out, 4, x, y, clipped_share(2, in0, 2, u, data, x, y));
 }
 
 /* Detail that is too fine for every other column raises the sites of one column and lowers those of the next; and
@@ -177,65 +243,11 @@ INLINE void mosaic_colors(image sites, int x, int y, vfloat *color) {
     color[2] = centre[3] - upright * split * 0.5f * blue_ratio;
 }
 
-/* The mean of the red (0) or blue (2) sites that lie in clipping light: dimmer sites have next to no weight. */
-INLINE vfloat mosaic_bright_mean(image mosaic, int color, global const struct resample_uniforms *u,
-                                 global const float *data, int x, int y) {
-    const int column = u->red_x ^ (color >> 1), top = first_row(u, data, y);
-    const vint first = first_column(mosaic, u, data, x);
-    vfloat sum = 0.0f, total = 0.0f;
-    ROLLED for (int row = u->red_y ^ (color >> 1); row < u->axis[1].taps; row += 2) {
-        ROLLED for (int tap = 0; tap < u->axis[0].taps; tap += 4) {
-            vfloat quad[4];
-            gather_quads(address(mosaic, 0, mosaic.at.x + tap, top + row), first, quad);
-            UNROLL for (int k = 0; k < 4; k += 2) {
-                const vfloat value = column ? quad[k + 1] : quad[k];
-                vfloat brightness = vclamp(value * u->per_bright[color], 0.01f, 1.0f);
-                UNROLL for (int i = 0; i < 3; i++) brightness *= brightness;
-                const vfloat weight =
-                    vabs(column_weight(u, data, x, tap + k + column) * row_weights(u, data, y)[row]) * brightness;
-                sum += weight * value;
-                total += weight;
-            }
-        }
-    }
-    return sum / total;
-}
-
 PASS(mosaic_merge, struct resample_uniforms) {
     vfloat color[3];
     mosaic_colors(in0, x, y, color);
-    if (u->planes == MOSAIC_PLANES) {
-        const vfloat share = load(in0, 4, x, y);
-        const vint mixed = (share > 1e-4f) & (share < 0.9999f);
-        vfloat bright[3] = {0.0f, u->saturation[1], 0.0f};
-        if (any_lane(mixed)) {
-            UNROLL for (int c = 0; c < 3; c += 2) bright[c] = mosaic_bright_mean(in1, c, u, data, x, y);
-        }
-        const vfloat per_share = 1.0f / share;
-        store(out, MOSAIC_SHARE, x, y, mixed ? share : 1.0f);
-        UNROLL for (int c = 0; c < 3; c++) {
-            /* The other sites lie between black and saturation. */
-            const vfloat least = (color[c] - (1.0f - share) * u->saturation[c]) * per_share;
-            const vfloat held = vclamp(bright[c], least, c == 1 ? FLT_MAX : color[c] * per_share);
-            store(out, MOSAIC_REST + c, x, y, mixed ? color[c] - share * held : 0.0f);
-            color[c] = mixed ? held : color[c];
-        }
-    }
     UNROLL for (int c = 0; c < 3; c++) store(out, c, x, y, color[c]);
-}
-
-/* Puts the rest of each pixel back, once its clipped part is repaired. The rest is never the brighter part. */
-PASS(mosaic_mix_highlights, struct mosaic_mix_uniforms) {
-    const vfloat share = load(in1, MOSAIC_SHARE, x, y);
-    vfloat color[3];
-    UNROLL for (int c = 0; c < 3; c++) color[c] = load(in0, c, x, y);
-    if (any_lane(share < 1.0f)) {
-        const vfloat most = (1.0f - share) * vmax(vmax(color[0], color[1]), color[2]);
-        UNROLL for (int c = 0; c < 3; c++) {
-            const vfloat rest = load(in1, MOSAIC_REST + c, x, y) * u->gain[c] + (1.0f - share) * u->zero;
-            color[c] = share < 1.0f ? share * color[c] + vmin(rest, most) : color[c];
-        }
-    }
-    UNROLL for (int c = 0; c < 3; c++) store(out, c, x, y, color[c]);
+    if (u->notes_clipping)
+        note_mixed_pixels(out, load(in0, 4, x, y), in1, 2, u, data, x, y);
 }
 #endif

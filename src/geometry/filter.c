@@ -47,8 +47,9 @@ static int held_inside(const struct rd_filter *filter, int at) {
 static int weigh_pixel(const struct rd_filter *filter, const struct resample_axis *table, int pixel, float *weights) {
     const double width = filter_width(filter), per_width = 1 / width;
     const double centre = filter->from + (pixel + 0.5) * filter->span / filter->count - 0.5;
-    const int begin = (int)floor(centre - 2 * width) + 1, end = (int)ceil(centre + 2 * width), odd = filter->period - 1;
-    const int first = rd_max(rd_min(begin, filter->high - table->taps + odd), filter->low) & ~odd;
+    const double reach = fmin(2 * width, table->taps / 2.0);
+    const int begin = (int)floor(centre - reach) + 1, end = rd_min((int)ceil(centre + reach), begin + table->taps);
+    const int first = rd_max(rd_min(begin, filter->high - table->taps), filter->low), odd = filter->period - 1;
     double sums[2] = {0, 0};
     for (int at = begin; at < end; at++)
         sums[at & odd] += catmull_rom((at - centre) * per_width);
@@ -60,9 +61,11 @@ static int weigh_pixel(const struct rd_filter *filter, const struct resample_axi
 
 struct rd_input rd_add_filter(struct rd_builder *builder, const struct rd_filter *filter, int image,
                               struct resample_axis *table) {
-    const int taps = rd_ceil_div((int)ceil(4 * filter_width(filter)) + filter->period - 1, 4) * 4;
+    /* A mosaic's filter may lose the tips of its tails, where they would cost a further group of taps. */
+    const int group = filter->axis ? 2 : 4;
+    const int taps = rd_ceil_div((int)ceil((filter->period == 2 ? 3.75 : 4) * filter_width(filter)), group) * group;
     /* Lanes are neighbouring columns. An odd number of cache lines keeps the taps in different sets of the cache. */
-    const int padded = (rd_ceil_div(filter->count, 16) | 1) * 16;
+    const int padded = ((rd_ceil_div(filter->count, 16) + 1) | 1) * 16;
     *table = (struct resample_axis){
         .taps = taps, .per_pixel = filter->axis ? taps : 1, .per_tap = filter->axis ? 1 : padded};
     const size_t weight_bytes = (size_t)padded * taps * sizeof(float), first_bytes = padded * sizeof(int);
@@ -72,6 +75,8 @@ struct rd_input rd_add_filter(struct rd_builder *builder, const struct rd_filter
         return (struct rd_input){image};
     for (int pixel = 0; pixel < filter->count; pixel++)
         first[pixel] = weigh_pixel(filter, table, pixel, weights + (size_t)pixel * table->per_pixel);
+    for (int pixel = filter->count; pixel < padded; pixel++) /* for the last lanes */
+        first[pixel] = first[filter->count - 1];
     table->first = rd_add_data(builder, first, first_bytes);
     table->weights = rd_add_data(builder, weights, weight_bytes);
     const struct reach reach = {filter->axis, taps, first};

@@ -110,15 +110,20 @@ static rawdev_status plan(struct rd_builder *builder, const struct rd_value *val
     /* Reconstruction needs three channels that saturate one at a time. */
     if (uniforms.mode == HIGHLIGHTS_RECONSTRUCT && (builder->source->colors != 3 || !(uniforms.clip_level > 1e-20f)))
         uniforms.mode = HIGHLIGHTS_CLIP;
-    if (uniforms.mode != HIGHLIGHTS_RECONSTRUCT) {
+    if (uniforms.mode == HIGHLIGHTS_RECONSTRUCT) {
+        for (int c = 0; c < 3; c++)
+            uniforms.per_saturation[c] = (float)(1 / (threshold * saturation[c]));
+        uniforms.grid = add_grid(builder, threshold);
+    } else {
         set_lch(values, &uniforms);
-        rd_add_point(builder, &uniforms, sizeof uniforms);
-        return RAWDEV_OK;
     }
-    for (int c = 0; c < 3; c++)
-        uniforms.per_saturation[c] = (float)(1 / (threshold * saturation[c]));
-    uniforms.grid = add_grid(builder, threshold);
-    rd_add_positional_point(builder, &uniforms, sizeof uniforms, NULL);
+    const struct rd_input notes = {builder->stage.mixed_pixels};
+    if (notes.image)
+        uniforms.mixed = (struct mixed_pixels){1, builder->stage.zero, {saturation[0], saturation[1], saturation[2]}};
+    if (notes.image || uniforms.mode == HIGHLIGHTS_RECONSTRUCT)
+        rd_add_positional_point(builder, &uniforms, sizeof uniforms, notes.image ? &notes : NULL);
+    else
+        rd_add_point(builder, &uniforms, sizeof uniforms);
     return RAWDEV_OK;
 }
 

@@ -1,9 +1,10 @@
+#include "iop/whitebalance.h"
+
 #include <string.h>
 
 #include "color/balance.h"
 #include "color/camera.h"
 #include "kernels/whitebalance.cl"
-#include "pipe/builder.h"
 
 enum { MODE, TEMPERATURE, TINT, GAINS };
 enum { CAMERA, DAYLIGHT, AUTO, BY_TEMPERATURE, MANUAL };
@@ -70,22 +71,19 @@ static void choose_gains(struct rd_builder *builder, const struct rd_value *valu
     }
 }
 
-static rawdev_status plan(struct rd_builder *builder, const struct rd_value *values) {
+static void balance(struct rd_builder *builder, const double gains[4]) {
     struct rd_stage *stage = &builder->stage;
-    if (builder->source->colors == 1)
-        return RAWDEV_OK;
-    choose_gains(builder, values, stage->gains);
-
     const struct rd_pattern *pattern = &stage->pattern;
     struct whitebalance_uniforms uniforms = {
         .planes = stage->planes, .width = pattern->width, .height = pattern->height};
     for (int c = 0; c < 4; c++) {
-        uniforms.gains[c] = (float)stage->gains[c];
+        uniforms.gains[c] = (float)(gains[c] / stage->gains[c]);
+        stage->gains[c] = gains[c];
         stage->saturation[c] *= uniforms.gains[c];
     }
     if (!pattern->width) {
         rd_add_point(builder, &uniforms, sizeof uniforms);
-        return RAWDEV_OK;
+        return;
     }
     float sites[RD_MAX_PATTERN][RD_MAX_PATTERN + 16];
     uniforms.stride = RD_COUNT(sites[0]);
@@ -94,6 +92,20 @@ static rawdev_status plan(struct rd_builder *builder, const struct rd_value *val
             sites[y][x] = uniforms.gains[rd_pattern_color(pattern, x, y)];
     uniforms.sites = rd_add_data(builder, sites, pattern->height * sizeof sites[0]);
     rd_add_positional_point(builder, &uniforms, sizeof uniforms, NULL);
+}
+
+void rd_balance_as_shot(struct rd_builder *builder) {
+    double gains[4] = {1, 1, 1, 1};
+    rd_as_shot_gains(builder->source, gains);
+    balance(builder, gains);
+}
+
+static rawdev_status plan(struct rd_builder *builder, const struct rd_value *values) {
+    double gains[4] = {1, 1, 1, 1};
+    if (builder->source->colors == 1)
+        return RAWDEV_OK;
+    choose_gains(builder, values, gains);
+    balance(builder, gains);
     return RAWDEV_OK;
 }
 

@@ -26,6 +26,7 @@ struct rd_stage {
     double gains[4];           /* the white balance that was applied */
     bool is_srgb;              /* the camera's colours were already turned into linear sRGB */
     int mosaic;                /* the last image that was a mosaic, for cheap pre-passes; or 0 */
+    int mixed_pixels;          /* the image that notes them, if the picture is reduced already; or 0 */
     const void *icc;           /* the output's profile, from rd_keep */
     size_t icc_length;
 };

@@ -1,6 +1,7 @@
 /* Walks a recipe's modules to plan a view. */
 #include "geometry/passes.h"
-#include "pipe/plan.h"
+#include "iop/whitebalance.h"
+#include "pipe/draft.h"
 #include "pipe/recipe.h"
 
 static bool takes_part(const struct rd_builder *builder, int module) {
@@ -8,27 +9,49 @@ static bool takes_part(const struct rd_builder *builder, int module) {
            (builder->view_scale > 0 && module == rd_module_index("resize"));
 }
 
-/* Looks ahead at what the modules will make of the frame, in case the picture can come straight from the mosaic. */
-static rawdev_status reduce_early(struct rd_builder *builder, int last, struct rd_reduction *reduction) {
-    struct rd_geometry geometry = rd_geometry_of(rd_stage_frame(&builder->stage));
+static rawdev_status look_ahead(struct rd_builder *builder, int last, struct rd_geometry *geometry) {
+    *geometry = rd_geometry_of(rd_stage_frame(&builder->stage));
     for (int module = 0; module <= last; module++)
         if (rd_module_at(module)->shape && takes_part(builder, module))
-            RD_TRY(rd_module_at(module)->shape(builder, rd_recipe_values(builder->recipe, module), &geometry));
+            RD_TRY(rd_module_at(module)->shape(builder, rd_recipe_values(builder->recipe, module), geometry));
+    return RAWDEV_OK;
+}
+
+/* For the camera's white balance, whatever the recipe's is. Only its reduction is worth a place in the cache. */
+static rawdev_status demosaic_as_shot(struct rd_builder *builder) {
+    builder->draft->module = rd_module_index("whitebalance");
+    if (takes_part(builder, builder->draft->module) && builder->stage.pattern.width)
+        rd_balance_as_shot(builder);
+    RD_TRY(rd_builder_add_module(builder, rd_module_index("demosaic")));
+    rd_current_image(builder);
+    for (int node = 0; node <= builder->draft->plan->last; node++)
+        builder->draft->plan->nodes[node].stage = 0;
+    return RAWDEV_OK;
+}
+
+/* A small picture comes straight from the mosaic. Any other reduced view is demosaiced first, but still reduced before
+ * the sliders; except with four colours, which a demosaic mixes into three. */
+static rawdev_status reduce_early(struct rd_builder *builder, int last) {
+    struct rd_geometry geometry;
+    RD_TRY(look_ahead(builder, last, &geometry));
     builder->keeps_border = geometry.lens.planes > 0;
-    *reduction = rd_reduce_mosaic(builder, &geometry, takes_part(builder, rd_module_index("highlights")));
+    if (!rd_reduces_mosaic(builder, &geometry)) {
+        if (!(builder->view_scale > 0 && builder->view_scale < 1 && geometry.scale < 1) || builder->source->colors == 4)
+            return RAWDEV_OK;
+        RD_TRY(demosaic_as_shot(builder));
+    }
+    rd_reduce_early(builder, &geometry,
+                    builder->source->colors == 3 && takes_part(builder, rd_module_index("highlights")));
     return RAWDEV_OK;
 }
 
 static rawdev_status add_modules(struct rd_builder *builder, int last) {
-    const int whitebalance = rd_module_index("whitebalance"), highlights = rd_module_index("highlights");
-    struct rd_reduction reduction = {0};
+    const int whitebalance = rd_module_index("whitebalance");
     for (int module = 0; module <= last; module++) {
         if (module == whitebalance)
-            RD_TRY(reduce_early(builder, last, &reduction));
+            RD_TRY(reduce_early(builder, last));
         if (takes_part(builder, module))
             RD_TRY(rd_builder_add_module(builder, module));
-        if (module == highlights)
-            rd_mix_highlights(builder, &reduction);
     }
     return RAWDEV_OK;
 }
