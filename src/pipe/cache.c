@@ -112,11 +112,11 @@ static void make_keys(const struct rd_plan *plan, struct rd_cache_use *use) {
 }
 
 /* Pre-passes, the pictures that stencils and warps leave, and the picture that the last run starts from. Other runs of
- * point-wise modules are about as quick to repeat as to fetch. */
+ * point-wise modules are about as quick to repeat as to fetch, and so is that one after a reduction. */
 static bool is_worth_keeping(const struct rd_plan *plan, int index) {
     const struct rd_node *node = &plan->nodes[index];
     const bool is_picture = node->stage && node->pass.planes >= 3 && !node->pass.unbounded;
-    const bool is_last = plan->nodes[plan->last].pass.inputs[0].image == index;
+    const bool is_last = plan->nodes[plan->last].pass.inputs[0].image == index && plan->stage.scale >= 1;
     return node->pass.whole || (is_picture && (is_last || strcmp(node->pass.kernel, "chain") != 0));
 }
 
