@@ -12,6 +12,9 @@ struct resample_axis {
 struct resample_uniforms {
     struct resample_axis axis[2];
     int red_x, red_y; /* in a mosaic, where the even and the odd taps each sum to 1 */
+    float hue_blur;   /* the weight that each neighbour has in a reduced mosaic's hue */
+    int reads_counts; /* the mosaic is the source's 16-bit samples, whose four sites have these levels: */
+    float black[4], factor[4];
     int notes_clipping;
     float clipped;           /* the level from which green is */
     float per_saturation[2]; /* of red and blue */
@@ -99,45 +102,69 @@ INLINE vfloat clipped_share(int phases, image in, int plane, global const struct
     return (tally_result(tallies[0]) + tally_result(tallies[phases - 1])) * 0.5f;
 }
 
+/* One plane's rows, from a vector's first tap on. */
+struct rows {
+    global const float *values;
+    global const ushort *counts; /* in their place, if not NULL */
+    int stride;
+    vfloat black[2], factor[2]; /* of the even and the odd taps */
+};
+
+INLINE vfloat row_at(const struct rows *rows, int tap, int parity) {
+    if (!rows->counts)
+        return load_floats(rows->values + tap * rows->stride);
+    const vfloat counts = CONVERT(*(global const unaligned_vushort *)(rows->counts + tap * rows->stride), float);
+    return (counts - rows->black[parity]) * rows->factor[parity];
+}
+
 /* The share of the rows that are clipped, among every `period`-th from `phase` on. */
-INLINE vfloat clipped_rows(global const float *row, int stride, int phase, int period, struct tally green,
+INLINE vfloat clipped_rows(const struct rows *rows, int phase, int period, struct tally green,
                            global const struct resample_uniforms *u, global const float *weights) {
     const vint all = green.low >= u->clipped, some = green.high >= u->clipped;
     vfloat share = 0.0f;
     if (any_lane(some & ~all)) {
         ROLLED for (int tap = phase; tap < u->axis[1].taps; tap += period) {
-            share += load_floats(row + tap * stride) >= u->clipped ? (vfloat)weights[tap] : (vfloat)0.0f;
+            share += row_at(rows, tap, phase) >= u->clipped ? (vfloat)weights[tap] : (vfloat)0.0f;
         }
     }
     return all ? 1.0f : some ? vclamp(share, 0.0f, 1.0f) : 0.0f;
 }
 
-/* The mean red (0) or blue (1) of what lies in clipping light under the main lobe: dimmer sites have next to no
- * weight. */
+/* Red (0) or blue (1), at offsets from the first column that `in` holds. */
+INLINE vfloat gather_color(image in, int period, int color, global const struct resample_uniforms *u, vint columns,
+                           int y) {
+    if (period == 1 || !u->reads_counts)
+        return gather_floats(address(in, period == 1 ? 2 * color : 0, in.at.x, y), columns);
+    global const ushort *row = (global const ushort *)in.data + (y - in.at.y) * in.at.stride;
+    vint counts = 0;
+    FOR_LANES (i) {
+        LANE(counts, i) = row[(uint)LANE(columns, i)];
+    }
+    const int site = (2 * u->red_y + u->red_x) ^ (3 * color);
+    return (to_vfloat(counts) - u->black[site]) * u->factor[site];
+}
+
+/* The mean of that colour in clipping light under the main lobe: dimmer sites have next to no weight. */
 INLINE vfloat bright_mean(image in, int period, int color, global const struct resample_uniforms *u,
                           global const float *data, int x, int y) {
-    const int top = first_row(u, data, y), plane = period == 1 ? 2 * color : 0;
-    const vint first = first_column(in, u, data, x), is_odd = ((first + in.at.x + u->red_x + color) & 1) != 0;
+    const int top = first_row(u, data, y);
+    const vint first = first_column(in, u, data, x), phase = (first + in.at.x + u->red_x + color) & (period - 1);
     global const float *weights = row_weights(u, data, y);
     vfloat sum = 0.0f, total = FLT_MIN;
-    ROLLED for (int tap = 0; tap < u->axis[0].taps; tap += 4) {
-        vfloat across[4];
-        UNROLL for (int k = 0; k < 4; k++) across[k] = vmax(column_weight(u, data, x, tap + k), 0.0f);
-        if (!any_lane(across[0] + across[1] + across[2] + across[3] > 0.0f))
+    ROLLED for (int tap = 0; tap < u->axis[0].taps; tap += period) {
+        const vfloat across =
+            vmax(phase != 0 ? column_weight(u, data, x, tap + period - 1) : column_weight(u, data, x, tap), 0.0f);
+        if (!any_lane(across > 0.0f))
             continue;
         ROLLED for (int row = (top + u->red_y + color) & (period - 1); row < u->axis[1].taps; row += period) {
             if (!(weights[row] > 0.0f))
                 continue;
-            vfloat quad[4];
-            gather_quads(address(in, plane, in.at.x + tap, top + row), first, quad);
-            UNROLL for (int k = 0; k < 4; k += period) {
-                const vfloat value = is_odd ? quad[k + period - 1] : quad[k];
-                vfloat brightness = vclamp(value * u->per_bright[color], 0.01f, 1.0f);
-                UNROLL for (int i = 0; i < 3; i++) brightness *= brightness;
-                const vfloat weight = (is_odd ? across[k + period - 1] : across[k]) * weights[row] * brightness;
-                sum += weight * value;
-                total += weight;
-            }
+            const vfloat value = gather_color(in, period, color, u, first + phase + tap, top + row);
+            vfloat brightness = vclamp(value * u->per_bright[color], 0.01f, 1.0f);
+            UNROLL for (int i = 0; i < 3; i++) brightness *= brightness;
+            const vfloat weight = across * weights[row] * brightness;
+            sum += weight * value;
+            total += weight;
         }
     }
     return sum / total;
@@ -164,8 +191,10 @@ PASS(resample_height, struct resample_uniforms) {
         UNROLL for (int c = 0; c < 3; c++) tally_row(&tallies[c], load(in0, c, x, first + tap), weights[tap]);
     }
     UNROLL for (int c = 0; c < 3; c++) store(out, c, x, y, tally_result(tallies[c]));
-    if (u->notes_clipping)
-        store(out, 3, x, y, clipped_rows(address(in0, 1, x, first), in0.at.stride, 0, 1, tallies[1], u, weights));
+    if (u->notes_clipping) {
+        const struct rows green = {address(in0, 1, x, first), 0, in0.at.stride};
+        store(out, 3, x, y, clipped_rows(&green, 0, 1, tallies[1], u, weights));
+    }
 }
 
 PASS(resample_width, struct resample_uniforms) {
@@ -181,17 +210,23 @@ PASS(resample_width, struct resample_uniforms) {
 /* Gives red's rows, blue's rows, and the share of each column's green sites that are clipped. */
 PASS(mosaic_height, struct resample_uniforms) {
     global const float *weights = row_weights(u, data, y);
-    const int first = first_row(u, data, y), stride = in0.at.stride;
-    global const float *row = address(in0, 0, x, first);
+    const int first = first_row(u, data, y), offset = (first - in0.at.y) * in0.at.stride + x - in0.at.x;
+    struct rows rows = {in0.data + offset, u->reads_counts ? (global const ushort *)in0.data + offset : 0,
+                        in0.at.stride};
+    const vint is_odd = (lanes_from(x) & 1) != 0;
+    UNROLL for (int k = 0; k < 2; k++) {
+        const int site = 2 * ((first + k) & 1);
+        rows.black[k] = is_odd ? (vfloat)u->black[site + 1] : (vfloat)u->black[site];
+        rows.factor[k] = is_odd ? (vfloat)u->factor[site + 1] : (vfloat)u->factor[site];
+    }
     struct tally tallies[2] = {empty_tally(), empty_tally()};
     ROLLED for (int tap = 0; tap < u->axis[1].taps; tap += 2) {
-        UNROLL for (int k = 0; k < 2; k++)
-            tally_row(&tallies[k], load_floats(row + (tap + k) * stride), weights[tap + k]);
+        UNROLL for (int k = 0; k < 2; k++) tally_row(&tallies[k], row_at(&rows, tap + k, k), weights[tap + k]);
     }
     UNROLL for (int k = 0; k < 2; k++) store(out, (first + k + u->red_y) & 1, x, y, tally_result(tallies[k]));
     if (u->notes_clipping) {
         vfloat clipped[2];
-        UNROLL for (int k = 0; k < 2; k++) clipped[k] = clipped_rows(row, stride, k, 2, tallies[k], u, weights);
+        UNROLL for (int k = 0; k < 2; k++) clipped[k] = clipped_rows(&rows, k, 2, tallies[k], u, weights);
         const vint green_is_odd = ((lanes_from(x) + first + u->red_x + u->red_y) & 1) == 0;
         store(out, 2, x, y, green_is_odd ? clipped[1] : clipped[0]);
     }
@@ -213,8 +248,9 @@ PASS(mosaic_width, struct resample_uniforms) {
 
 /* Detail that is too fine for every other column raises the sites of one column and lowers those of the next; and
  * likewise for rows. That is false colour in red and blue, and the same amount shows as a difference between the
- * greens, with a sign that depends on the detail's direction. A regression over 3 x 3 pixels finds the sign. */
-INLINE void mosaic_colors(image sites, int x, int y, vfloat *color) {
+ * greens, with a sign that depends on the detail's direction. A regression over 3 x 3 pixels finds the sign.
+ * Hue is also softened as much as a demosaic would, which takes away the same colour noise. */
+INLINE void mosaic_colors(image sites, float hue_blur, int x, int y, vfloat *color) {
     vfloat sum[4] = {0.0f, 0.0f, 0.0f, 0.0f}, centre[4];
     vfloat red_by_split = 0.0f, blue_by_split = 0.0f, split_squared = 0.0f;
     UNROLL for (int c = 0; c < 4; c++) centre[c] = load(sites, c, x, y);
@@ -238,14 +274,24 @@ INLINE void mosaic_colors(image sites, int x, int y, vfloat *color) {
     const vfloat upright = vclamp((blue_by_split * red_ratio - red_by_split * blue_ratio) /
                                       (red_ratio * blue_ratio * (split_squared + 1e-7f * green * green)),
                                   -1.0f, 1.0f);
-    color[0] = centre[0] + upright * split * 0.5f * red_ratio;
+    const vfloat own = 1.0f - 9.0f * hue_blur, half_split = 0.5f * upright * (sum[1] - sum[2]);
     color[1] = (centre[1] + centre[2]) * 0.5f;
-    color[2] = centre[3] - upright * split * 0.5f * blue_ratio;
+    const vfloat soft_split = own * 0.5f * upright * split + hue_blur * half_split;
+    const vfloat green_detail = hue_blur * (9.0f * color[1] - green);
+    UNROLL for (int c = 0; c < 3; c += 2) {
+        const float sign = 1.0f - c;
+        const int site = c + c / 2;
+        const vfloat ratio = vclamp(sum[site] / vmax(green - sign * half_split, 0.1f * green), 0.01f, 2.0f);
+        const vfloat sharp = centre[site] + ratio * sign * 0.5f * upright * split;
+        const vfloat soft = own * centre[site] + hue_blur * sum[site] + ratio * (green_detail + sign * soft_split);
+        const vfloat most = 0.25f * vabs(sharp) + 0.02f * vabs(color[1]); /* or a strong colour would bleed */
+        color[c] = vclamp(soft, sharp - most, sharp + most);
+    }
 }
 
 PASS(mosaic_merge, struct resample_uniforms) {
     vfloat color[3];
-    mosaic_colors(in0, x, y, color);
+    mosaic_colors(in0, u->hue_blur, x, y, color);
     UNROLL for (int c = 0; c < 3; c++) store(out, c, x, y, color[c]);
     if (u->notes_clipping)
         note_mixed_pixels(out, load(in0, 4, x, y), in1, 2, u, data, x, y);

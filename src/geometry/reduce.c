@@ -1,10 +1,12 @@
 /* Reduces a picture before white balance and exposure, so that a change of either starts from the small one. */
 #include <math.h>
+#include <string.h>
 
 #include "color/camera.h"
 #include "geometry/filter.h"
 #include "geometry/passes.h"
 #include "iop/demosaic.h"
+#include "pipe/plan.h"
 
 /* In sites per pixel. Below it the output has more pixels than there are red sites, and demosaicing shows more. */
 #define LEAST_MOSAIC_REDUCTION 1.99
@@ -60,10 +62,23 @@ static struct resample_uniforms describe_sensor(const struct rd_builder *builder
     return uniforms;
 }
 
+/* Reading the source's own samples saves a third of the time. They have no border, so the filters must fit in them. */
+static int choose_input(struct rd_builder *builder, struct reduction r, struct resample_uniforms *uniforms) {
+    const struct rd_site_levels *levels = &builder->stage.levels;
+    uniforms->reads_counts = levels->known && builder->stage.pattern.width && !builder->source->is_float &&
+                             builder->source->channels == 1 && r.size[0] >= 8 && r.size[1] >= 8;
+    if (!uniforms->reads_counts)
+        return rd_current_image(builder);
+    memcpy(uniforms->black, levels->black, sizeof uniforms->black);
+    memcpy(uniforms->factor, levels->factor, sizeof uniforms->factor);
+    return RD_SOURCE_NODE;
+}
+
 static int add_passes(struct rd_builder *builder, struct reduction r, bool notes_clipping, bool whole) {
     const bool is_mosaic = builder->stage.pattern.width != 0;
-    const int input = rd_current_image(builder);
     struct resample_uniforms uniforms = describe_sensor(builder, notes_clipping);
+    uniforms.hue_blur = (float)(0.27 * r.size[0] / r.window.size[0] * r.size[1] / r.window.size[1]);
+    const int input = choose_input(builder, r, &uniforms);
     struct rd_input axes[2];
     for (int i = 0; i < 2; i++) {
         const double from = r.window.from[i], span = r.window.size[i];

@@ -183,6 +183,17 @@ static rawdev_status add_corrections(struct rd_builder *builder, bool gain_maps,
     return RAWDEV_OK;
 }
 
+static void note_plain_levels(struct rd_builder *builder, const struct levels *levels,
+                              const struct rawprepare_uniforms *uniforms) {
+    struct rd_site_levels *noted = &builder->stage.levels;
+    noted->known = uniforms->width <= 2 && uniforms->height <= 2 && !uniforms->row_black && !uniforms->column_black &&
+                   !uniforms->step_count;
+    for (int site = 0; site < 4; site++) {
+        noted->black[site] = black_at(levels, 0, site % 2, site / 2);
+        noted->factor[site] = factor_at(levels, 0, site % 2, site / 2);
+    }
+}
+
 static rawdev_status plan(struct rd_builder *builder, const struct rd_value *values) {
     const struct rd_source *source = builder->source;
     const struct rd_value from_file = {.is_auto = true};
@@ -202,6 +213,7 @@ static rawdev_status plan(struct rd_builder *builder, const struct rd_value *val
     if (file_range > 0)
         builder->stage.range = file_range / (levels.white[0] - levels.largest_black[0]);
     RD_TRY(add_corrections(builder, values[GAINMAP].number != 0, &uniforms));
+    note_plain_levels(builder, &levels, &uniforms);
     rd_add_positional_point(builder, &uniforms, sizeof uniforms, NULL);
     if (values[CROP].choice == CROP_CAMERA)
         builder->stage.frame = source->frame;

@@ -148,6 +148,7 @@ rawdev_status rd_builder_add_module(struct rd_builder *builder, int module) {
     if (!added->shape)
         finish_shaping(builder);
     draft->module = module;
+    builder->stage.levels.known = false;
     if (added->shape) {
         RD_TRY(added->shape(builder, values, &builder->geometry));
         draft->shaping = true;

@@ -11,6 +11,12 @@
 
 enum { RD_MAX_UPSCALE = 16 };
 
+/* For the four sites of a mosaic: (sample - black) * factor. */
+struct rd_site_levels {
+    bool known;
+    float black[4], factor[4];
+};
+
 /* The picture between two modules. A module updates what it changes; the builder keeps up size and space. */
 struct rd_stage {
     enum rd_space space;
@@ -29,6 +35,7 @@ struct rd_stage {
     int mixed_pixels;          /* the image that notes them, if the picture is reduced already; or 0 */
     const void *icc;           /* the output's profile, from rd_keep */
     size_t icc_length;
+    struct rd_site_levels levels; /* known while they are all that was done to the source */
 };
 
 struct rd_builder {

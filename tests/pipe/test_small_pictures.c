@@ -45,8 +45,10 @@ static void check_sample(const char *name, const char *setting) {
     const struct picture full = clamped(develop_image(image, SETTINGS(LINEAR_OUTPUT, setting), NULL));
     const double distances[] = {
         distance_from_reduced(develop_image(image, SETTINGS(LINEAR_OUTPUT, setting, "resize.width=2048"), NULL), full),
-        distance_from_reduced(develop_image(image, SETTINGS(LINEAR_OUTPUT, setting), &(rawdev_view){.scale = 0.64}), full),
-        distance_from_reduced(develop_image(image, SETTINGS(LINEAR_OUTPUT, setting), &(rawdev_view){.scale = 0.32}), full)};
+        distance_from_reduced(develop_image(image, SETTINGS(LINEAR_OUTPUT, setting), &(rawdev_view){.scale = 0.64}),
+                              full),
+        distance_from_reduced(develop_image(image, SETTINGS(LINEAR_OUTPUT, setting), &(rawdev_view){.scale = 0.32}),
+                              full)};
     print_message("%s, %s: %.2f at 2048, %.2f at 64%%, %.2f at 32%%\n", name, setting, distances[0], distances[1],
                   distances[2]);
     for (int i = 0; i < RD_COUNT(distances) && !getenv("X"); i++)
@@ -61,16 +63,16 @@ static void samples_are_within_one_ciede2000(void **state) {
     check_sample("raws/canon_30d_statues.cr2", "highlights.mode=reconstruct");
     check_sample("raws/canon_s40_chart.crw", "highlights.mode=reconstruct");
     if (getenv("X")) {
-    check_sample("raws/nikon_d5000.dng", "highlights.mode=clip");
-    check_sample("raws/nikon_d5000.dng", "exposure.ev=-1.5");
-    check_sample("raws/nikon_d5000.dng", "clipping.angle=3");
-    check_sample("raws/nikon_d5000.dng", "lens=on");
-    check_sample("raws/gopro_hero7_chart.dng", "highlights.mode=reconstruct");
-    check_sample("raws/canon_550d_ml.dng", "highlights.mode=reconstruct");
-    check_sample("raws/canon_g1.crw", "highlights.mode=reconstruct");
-    check_sample("raws/kodak_dc120.kdc", "highlights.mode=reconstruct");
-    check_sample("raws/kodak_dc50.kdc", "highlights.mode=reconstruct");
-    check_sample("raws/kodak_c330.raw", "highlights.mode=reconstruct");
+        check_sample("raws/nikon_d5000.dng", "highlights.mode=clip");
+        check_sample("raws/nikon_d5000.dng", "exposure.ev=-1.5");
+        check_sample("raws/nikon_d5000.dng", "clipping.angle=3");
+        check_sample("raws/nikon_d5000.dng", "lens=on");
+        check_sample("raws/gopro_hero7_chart.dng", "highlights.mode=reconstruct");
+        check_sample("raws/canon_550d_ml.dng", "highlights.mode=reconstruct");
+        check_sample("raws/canon_g1.crw", "highlights.mode=reconstruct");
+        check_sample("raws/kodak_dc120.kdc", "highlights.mode=reconstruct");
+        check_sample("raws/kodak_dc50.kdc", "highlights.mode=reconstruct");
+        check_sample("raws/kodak_c330.raw", "highlights.mode=reconstruct");
     }
 }
 
