@@ -6,13 +6,16 @@
 
 enum { HUGE_PAGE = 2 << 20 };
 
+void *rd_small_pages_new(size_t bytes) {
+    void *mapped = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return mapped == MAP_FAILED ? NULL : mapped;
+}
+
 void *rd_pages_new(size_t bytes) {
     const size_t page = (size_t)sysconf(_SC_PAGESIZE), length = (bytes + page - 1) / page * page;
     const size_t slack = length < HUGE_PAGE ? 0 : HUGE_PAGE;
-    char *mapped = mmap(NULL, length + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (mapped == MAP_FAILED)
-        return NULL;
-    if (!slack)
+    char *mapped = rd_small_pages_new(length + slack);
+    if (!mapped || !slack)
         return mapped;
     const size_t before = -(uintptr_t)mapped % HUGE_PAGE;
     if (before)

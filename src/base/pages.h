@@ -6,4 +6,7 @@
 
 /* NULL on failure. */
 void *rd_pages_new(size_t bytes);
+/* For memory that is touched while a user waits. Under a hypervisor that takes back free memory, fresh huge pages cost
+ * up to four times as much as small ones. */
+void *rd_small_pages_new(size_t bytes);
 void rd_pages_free(void *pages, size_t bytes);

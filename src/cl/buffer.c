@@ -6,7 +6,9 @@
 
 enum { TEXEL_BYTES = 16, TABLE_ROW_BYTES = TABLE_ROW_TEXELS * TEXEL_BYTES };
 
-static rawdev_status reserve(struct rd_device *device, struct rd_buffer **buffer, size_t bytes, bool as_texture,
+enum use { WORKING, CACHE_ENTRY, TEXTURE };
+
+static rawdev_status reserve(struct rd_device *device, struct rd_buffer **buffer, size_t bytes, enum use use,
                              struct rd_error *error) {
     if (*buffer && (*buffer)->bytes >= bytes)
         return RAWDEV_OK;
@@ -17,7 +19,7 @@ static rawdev_status reserve(struct rd_device *device, struct rd_buffer **buffer
         return rd_fail_memory(error);
     cl_int code = CL_OUT_OF_HOST_MEMORY;
     *made = (struct rd_buffer){.device = device, .bytes = bytes};
-    if (as_texture) {
+    if (use == TEXTURE) {
         const cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE2D,
                                      .image_width = TABLE_ROW_TEXELS,
                                      .image_height = (bytes + TABLE_ROW_BYTES - 1) / TABLE_ROW_BYTES};
@@ -27,7 +29,7 @@ static rawdev_status reserve(struct rd_device *device, struct rd_buffer **buffer
         made->memory = clCreateBuffer(device->context, CL_MEM_READ_WRITE, bytes, NULL, &code);
     } else {
         /* PoCL's own memory has small pages, and is allocated at a launch, where a failure cannot be reported. */
-        made->pages = rd_pages_new(bytes);
+        made->pages = use == CACHE_ENTRY ? rd_small_pages_new(bytes) : rd_pages_new(bytes);
         if (made->pages)
             made->memory =
                 clCreateBuffer(device->context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes, made->pages, &code);
@@ -44,7 +46,12 @@ static rawdev_status reserve(struct rd_device *device, struct rd_buffer **buffer
 
 rawdev_status rd_buffer_reserve(struct rd_device *device, struct rd_buffer **buffer, size_t bytes,
                                 struct rd_error *error) {
-    return reserve(device, buffer, bytes, false, error);
+    return reserve(device, buffer, bytes, WORKING, error);
+}
+
+rawdev_status rd_buffer_reserve_for_cache(struct rd_device *device, struct rd_buffer **buffer, size_t bytes,
+                                          struct rd_error *error) {
+    return reserve(device, buffer, bytes, CACHE_ENTRY, error);
 }
 
 size_t rd_buffer_limit(const struct rd_device *device) {
@@ -81,8 +88,8 @@ rawdev_status rd_queue_set_constants(struct rd_queue *queue, struct rd_constants
                                      size_t data_bytes, const void *tables, size_t tables_bytes,
                                      struct rd_error *error) {
     const bool textures = queue->device->facts.style.textures;
-    RD_TRY(reserve(queue->device, &constants->data, data_bytes, false, error));
-    RD_TRY(reserve(queue->device, &constants->tables, tables_bytes, textures, error));
+    RD_TRY(reserve(queue->device, &constants->data, data_bytes, WORKING, error));
+    RD_TRY(reserve(queue->device, &constants->tables, tables_bytes, textures ? TEXTURE : WORKING, error));
     cl_int code =
         clEnqueueWriteBuffer(queue->handle, constants->data->memory, CL_FALSE, 0, data_bytes, data, 0, NULL, NULL);
     if (code == CL_SUCCESS)

@@ -10,6 +10,8 @@ struct rd_queue;
 /* Makes *buffer, which may be NULL, hold at least `bytes`. Growing it loses its contents. */
 rawdev_status rd_buffer_reserve(struct rd_device *device, struct rd_buffer **buffer, size_t bytes,
                                 struct rd_error *error);
+rawdev_status rd_buffer_reserve_for_cache(struct rd_device *device, struct rd_buffer **buffer, size_t bytes,
+                                          struct rd_error *error);
 /* The size of the largest that kernels can use. */
 size_t rd_buffer_limit(const struct rd_device *device);
 size_t rd_buffer_bytes(const struct rd_buffer *buffer);

@@ -33,7 +33,7 @@ bool rd_lens_map_is_sane(const struct rd_lens_map *map, struct rd_rect area) {
                          y = area.y + area.height * (double)row / STEPS;
             double point[2] = {x, y};
             rd_lens_map_apply(map, plane, point);
-            if (!(hypot(point[0] - x, point[1] - y) <= hypot(area.width, area.height) / 2))
+            if (!(hypot(point[0] - x, point[1] - y) <= hypot(area.width, area.height) / 3))
                 return false;
         }
     }

@@ -26,7 +26,7 @@ struct rd_vignette {
 };
 
 void rd_lens_map_apply(const struct rd_lens_map *map, int plane, double point[2]);
-/* Whether it moves no point of `area` by more than half its diagonal, with terms that floats can add up. */
+/* Whether it moves no point of `area` by more than a third of its diagonal, with terms that floats can add up. */
 bool rd_lens_map_is_sane(const struct rd_lens_map *map, struct rd_rect area);
 /* The largest share of `frame`, about its centre, that the map keeps inside it; 0 if the map is senseless. */
 double rd_lens_map_fit(const struct rd_lens_map *map, struct rd_rect frame);

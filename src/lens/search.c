@@ -19,6 +19,13 @@ static bool same_word(const struct rd_word *a, const struct rd_word *b) {
     return a->number == b->number && strcmp(a->text, b->text) == 0;
 }
 
+static bool has_exactly(const struct rd_words *words, const struct rd_word *word) {
+    for (int i = 0; i < words->count; i++)
+        if (same_word(&words->word[i], word))
+            return true;
+    return false;
+}
+
 static bool has_text(const struct rd_words *words, const char *text) {
     struct rd_word word = {0};
     rd_format(word.text, sizeof word.text, "%s", text);
@@ -121,7 +128,7 @@ static double name_cost(const struct query *query, const struct rd_gear *lens, c
         if (!rd_has_word(&query->name, &(struct rd_word){lens->focal_range[i]}))
             return INFINITY;
     for (const struct rd_word *word = query->name.word; word < query->name.word + query->name.count; word++)
-        cost += rd_has_word(&words, word) || rd_has_word(maker, word) ? 0 : MISSED_WORD;
+        cost += has_exactly(&words, word) || rd_has_word(maker, word) ? 0 : rd_has_word(&words, word) ? 1 : MISSED_WORD;
     for (int i = 0; i < query->hints.count; i++)
         cost += rd_has_word(&words, &query->hints.word[i]) ? 0 : MISSED_HINT;
     return cost;

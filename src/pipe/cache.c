@@ -196,7 +196,8 @@ static struct rd_cached *allocate_entry(struct rd_cache *cache, size_t bytes) {
     if (bytes > cache->budget || !shrink_to(cache, cache->budget - bytes))
         return NULL;
     struct rd_cached *entry = calloc(1, sizeof *entry);
-    if (!entry || rd_buffer_reserve(cache->device, &entry->buffer, bytes, &(struct rd_error){0}) != RAWDEV_OK) {
+    if (!entry ||
+        rd_buffer_reserve_for_cache(cache->device, &entry->buffer, bytes, &(struct rd_error){0}) != RAWDEV_OK) {
         free(entry);
         return NULL;
     }
