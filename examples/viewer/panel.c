@@ -114,8 +114,9 @@ static void curve(struct viewer *viewer, struct control *control) {
 
 /* Shows any value as text. A click moves on to the next choice, if there are any. */
 static void chooser(struct viewer *viewer, const struct control *control) {
-    static const char *const booleans[] = {"false", "true", NULL};
-    const char *const *choices = control->info.type == RAWDEV_PARAM_BOOL ? booleans : control->info.choices;
+    static const char *const booleans[] = {"auto", "false", "true", NULL};
+    const char *const *choices =
+        control->info.type == RAWDEV_PARAM_BOOL ? booleans + !control->info.optional : control->info.choices;
     const SDL_Rect row = next_row(&viewer->panel, INDENT, LINE);
     const char *value = "";
     rawdev_recipe_get(viewer->recipe, control->name, &value);

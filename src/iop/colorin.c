@@ -12,7 +12,8 @@ static rawdev_status check_profile(const struct rd_value *value, struct rd_error
 static const struct rd_param params[] = {
     [PROFILE] = {"profile", RAWDEV_PARAM_FILE, "camera", .choices = RD_CHOICES("camera"), .check = check_profile,
                  .help = "The camera's own matrix, or an RGB ICC file."},
-    [BLUE_MAPPING] = {"blue_mapping", RAWDEV_PARAM_BOOL, "true", .help = "Tame saturated blue light."},
+    [BLUE_MAPPING] = {"blue_mapping", RAWDEV_PARAM_BOOL, "auto", .optional = true,
+                      .help = "Tame saturated blue light; auto leaves skies alone."},
 };
 
 static void set_matrix(struct colorin_uniforms *uniforms, struct rd_matrix to_xyz, struct rd_vector offset) {
@@ -40,12 +41,14 @@ static rawdev_status use_file(struct rd_builder *builder, const char *path, stru
 }
 
 static rawdev_status plan(struct rd_builder *builder, const struct rd_value *values) {
-    const bool maps_blue = values[BLUE_MAPPING].number != 0 && !builder->profile;
+    const bool spares_skies = values[BLUE_MAPPING].is_auto;
+    const bool maps_blue = (spares_skies || values[BLUE_MAPPING].number != 0) && !builder->profile;
     double look;
     RD_TRY(rd_cameralook_strength(builder, &look));
     const double amount = maps_blue ? 0.11 * (1 - look) : 0;
     struct colorin_uniforms uniforms = {.blue_mapping = amount > 0 ? BLUE_MAPPING_AFTER_STEPS : BLUE_MAPPING_OFF,
-                                        .blue_amount = (float)amount};
+                                        .blue_amount = (float)amount,
+                                        .spares_skies = spares_skies};
     if (values[PROFILE].choice < 0 || builder->profile)
         RD_TRY(use_file(builder, values[PROFILE].text, &uniforms));
     else if (builder->stage.is_srgb || builder->source->colors != 3)

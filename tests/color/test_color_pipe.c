@@ -40,8 +40,9 @@ static void to_toned_lab(const float *camera, double lab[3]) {
         lab[c] = reference_pchip(base, 7, fmin(camera[c], 1) * sqrt(2));
     const double sum = lab[0] + lab[1] + lab[2];
     const double blue = sum > 0 ? 0.11 * fmin(fmax(2 * lab[2] / sum - 1, 0), 1) * fmin(1, 2 * sum) : 0;
-    lab[1] += blue;
-    lab[2] -= blue;
+    const double share = sum > 0 ? fmin(fmax((lab[2] / sum - 0.65) / 0.15, 0), 1) : 0;
+    lab[1] += share * blue;
+    lab[2] -= share * blue;
     camera_to_srgb(lab);
     reference_srgb_to_lab(lab, lab);
     const double lightness = 100 * reference_pchip(tone, 4, lab[0] / 100);

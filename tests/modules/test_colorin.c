@@ -1,5 +1,6 @@
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "reference/ciede2000.h"
 #include "reference/lab.h"
@@ -45,6 +46,25 @@ static void applies_blue_mapping_the_matrix_and_lab(void **state) {
     (void)state;
     check_camera(false, false, NULL);
     check_camera(true, false, NULL);
+}
+
+static void auto_maps_lamps_and_spares_skies(void **state) {
+    (void)state;
+    const float sky_and_lamp[] = {0.05f, 0.11f, 0.25f, 0.02f, 0.05f, 0.8f};
+    const struct picture in = picture_random(2, 1, RD_SPACE_CAMERA, 1);
+    memcpy(in.values, sky_and_lamp, sizeof sky_and_lamp);
+    const struct picture automatic = run_module(&(struct trial){"colorin", in, SETTINGS("colorin.blue_mapping=auto")}),
+                         on = run_module(&(struct trial){"colorin", in, SETTINGS("colorin.blue_mapping=true")}),
+                         off = run_module(&(struct trial){"colorin", in, SETTINGS("colorin.blue_mapping=false")});
+    assert_true(fabsf(on.values[1] - off.values[1]) > 3 && fabsf(on.values[4] - off.values[4]) > 3);
+    for (int c = 0; c < 3; c++) {
+        assert_near(automatic.values[c], off.values[c], 1e-4);
+        assert_near(automatic.values[3 + c], on.values[3 + c], 1e-4);
+    }
+    picture_free(off);
+    picture_free(on);
+    picture_free(automatic);
+    picture_free(in);
 }
 
 static void already_srgb(struct rd_stage *stage) {
@@ -115,7 +135,8 @@ static void blue_mapping_comes_after_a_matrix_profiles_curves(void **state) {
     char setting[1100];
     snprintf(setting, sizeof setting, "colorin.profile=%s", save_profile(cmsCreate_sRGBProfile(), "srgb.icc").text);
     const struct picture in = picture_random(33, 9, RD_SPACE_CAMERA, 3);
-    const struct picture out = run_module(&(struct trial){"colorin", in, .settings = SETTINGS(setting)});
+    const struct picture out =
+        run_module(&(struct trial){"colorin", in, .settings = SETTINGS(setting, "colorin.blue_mapping=true")});
     for (int i = 0; i < 3 * in.width * in.height; i += 3) {
         double color[3];
         for (int c = 0; c < 3; c++)
@@ -141,6 +162,7 @@ int main(void) {
         cmocka_unit_test(applies_blue_mapping_the_matrix_and_lab),
         cmocka_unit_test(converted_colours_skip_the_matrix),
         cmocka_unit_test(files_match_lcms),
+        cmocka_unit_test(auto_maps_lamps_and_spares_skies),
         cmocka_unit_test(blue_mapping_comes_before_a_table),
         cmocka_unit_test(blue_mapping_comes_after_a_matrix_profiles_curves),
         cmocka_unit_test(sample_files_match_lcms),
