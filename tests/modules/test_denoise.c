@@ -223,10 +223,41 @@ static void follows_the_gain_map_into_the_corners(void **state) {
     assert_near(gain(dng, noisy, "denoise=on", (struct rd_rect){8, 8, 56, 56}, green), centre, 4);
 }
 
+static double deviation(struct picture picture, struct rd_rect area, int channel) {
+    const int count = area.width * area.height;
+    double mean = 0, square = 0;
+    for (int i = 0; i < count; i++) {
+        const double value = picture_at(picture, area.x + i % area.width, area.y + i / area.width)[channel];
+        mean += value / count;
+        square += value * value / count;
+    }
+    return sqrt(square - mean * mean);
+}
+
+static double kept_share(const rawdev_image *image, rawdev_view view, int channel) {
+    const struct picture before = develop_image(image, SETTINGS("base=linear"), &view);
+    const struct picture after = develop_image(image, SETTINGS("base=linear", "denoise=on"), &view);
+    const struct rd_rect all = {0, 0, view.width, view.height};
+    const double share = deviation(after, all, channel) / deviation(before, all, channel);
+    picture_free(before);
+    picture_free(after);
+    return share;
+}
+
+static void clears_a_night_sky_and_keeps_the_grass(void **state) {
+    (void)state;
+    rawdev_image *image = open_file(sample_path("raws/canon_g1.crw").text);
+    for (int c = 0; c < 3; c++)
+        assert_near(kept_share(image, (rawdev_view){.x = 1472, .y = 136, .width = 64, .height = 64}, c), 0, 0.25);
+    assert_near(kept_share(image, (rawdev_view){.x = 960, .y = 1204, .width = 128, .height = 128}, 1), 1, 0.15);
+    rawdev_image_free(image);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(matches_the_reference_at_any_size),
                                        cmocka_unit_test(removes_signal_dependent_noise_on_any_sensor),
                                        cmocka_unit_test(removes_noise_that_was_interpolated),
+                                       cmocka_unit_test(clears_a_night_sky_and_keeps_the_grass),
                                        cmocka_unit_test(leaves_a_clean_picture_alone),
                                        cmocka_unit_test(has_a_strength_each_for_luma_and_chroma),
                                        cmocka_unit_test(does_the_same_at_any_exposure),

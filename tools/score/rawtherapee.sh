@@ -1,6 +1,6 @@
 #!/bin/bash
 # Develops a raw with RawTherapee's neutral profile, for rawdev-score --command.
-# Usage: rawtherapee.sh IN OUT METHOD [LUMINANCE]. With LUMINANCE, 0 to 100, it denoises, colour automatically.
+# Usage: rawtherapee.sh IN OUT METHOD [LUMINANCE DETAIL]. With those two sliders it denoises, colour automatically.
 set -euo pipefail
 
 profile=$(mktemp --suffix .pp3)
@@ -13,12 +13,10 @@ InputProfile=(camera)
 OutputProfile=RTv4_sRGB
 [RAW Bayer]
 Method=$3
-[RAW X-Trans]
-Method=$3
 [Directional Pyramid Denoising]
 Enabled=$([[ -n ${4:-} ]] && echo true || echo false)
 Luma=${4:-0}
-Ldetail=${DETAIL:-50}
+Ldetail=${5:-0}
 C2Method=AUTO
 END
 rawtherapee-cli -o "$2" -p "$profile" -t -b16 -Y -q -c "$1" >/dev/null
