@@ -31,7 +31,7 @@ static double weight_of_color(const struct rd_builder *builder, const double rgb
     if (builder->source->colors == 1)
         return rgb[0] + rgb[1] + rgb[2];
     if (!builder->stage.is_srgb)
-        return rgb[color];
+        return color < 3 ? rgb[color] : 0;
     const double(*to_srgb)[4] = builder->source->color.to_srgb;
     return rgb[0] * to_srgb[0][color] + rgb[1] * to_srgb[1][color] + rgb[2] * to_srgb[2][color];
 }

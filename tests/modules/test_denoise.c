@@ -68,6 +68,20 @@ static struct picture develop(struct dng dng, struct noisy noisy, const char *co
     return develop_dng(&dng, settings, &(rawdev_view){.stop_after = "denoise"});
 }
 
+static void matches_the_reference_after_a_demosaic(void **state) {
+    (void)state;
+    const struct noisy noisy = {squares, 2e-3, 2e-5};
+    const struct dng dng = noisy_dng((struct dng){74, 58, .noise_profile = DNG_LIST(2e-3, 2e-5)}, &noisy);
+    const struct picture in = develop_dng(&dng, SETTINGS("base=linear"), &(rawdev_view){.stop_after = "highlights"});
+    const struct picture out =
+        develop_dng(&dng, SETTINGS("base=linear", "denoise.luma=0.7"), &(rawdev_view){.stop_after = "denoise"});
+    const struct picture expected = reference_denoise(in, &(struct denoise_setup){2e-3, 2e-5, 0.7, 1, 1, 4, true});
+    assert_close(out, expected, 1e-5);
+    picture_free(in);
+    picture_free(out);
+    picture_free(expected);
+}
+
 /* The root mean square of a weighted sum of the channels' differences. */
 static double distance(struct picture a, struct picture b, struct rd_rect area, const double weights[3]) {
     double sum = 0;
@@ -255,6 +269,7 @@ static void clears_a_night_sky_and_keeps_the_grass(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(matches_the_reference_at_any_size),
+                                       cmocka_unit_test(matches_the_reference_after_a_demosaic),
                                        cmocka_unit_test(removes_signal_dependent_noise_on_any_sensor),
                                        cmocka_unit_test(removes_noise_that_was_interpolated),
                                        cmocka_unit_test(clears_a_night_sky_and_keeps_the_grass),

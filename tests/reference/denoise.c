@@ -9,8 +9,12 @@ enum { MAX_LEVELS = 4, MARGIN = 3, SPAN = 256 };
 
 static const double polynomials[4][4] = {{1, 1, 1, 1}, {-3, -1, 1, 3}, {2, -1, -1, 2}, {-2, 3, -3, 2}};
 static const double window[4] = {1.0 / 6, 2.0 / 6, 2.0 / 6, 1.0 / 6}, blend[4] = {0.25, 0.75, 0.75, 0.25};
-static const double to_opponents[3][3] = {{1.0 / 3, 1.0 / 3, 1.0 / 3}, {0.5, 0, -0.5}, {0.25, -0.5, 0.25}};
-static const double to_rgb[3][3] = {{1, 1, 2.0 / 3}, {1, 0, -4.0 / 3}, {1, -1, 2.0 / 3}};
+/* For a full-colour sensor, and for a Bayer one. */
+static const double to_opponents[2][3][3] = {{{1.0 / 3, 1.0 / 3, 1.0 / 3}, {0.5, 0, -0.5}, {0.25, -0.5, 0.25}},
+                                             {{0.25, 0.5, 0.25}, {0.5, 0, -0.5}, {0.25, -0.5, 0.25}}};
+static const double to_rgb[2][3][3] = {{{1, 1, 2.0 / 3}, {1, 0, -4.0 / 3}, {1, -1, 2.0 / 3}},
+                                       {{1, 1, 1}, {1, 0, -1}, {1, -1, 1}}};
+static const double shares_of_sites[2][3] = {{1, 1, 1}, {0.25, 0.5, 0.25}};
 static const double faint = 0.02;
 
 /* Cells of three channels by sixteen bands, with a margin. A picture uses band 0 alone. */
@@ -57,8 +61,8 @@ static struct grid analyze(struct grid level) {
     return bands;
 }
 
-/* The sum of the squared weights that a coefficient gives to the picture's samples along one axis. */
-static double white_variance(int level, int degree) {
+/* The sum of the squared weights that a coefficient gives to the picture's samples along one axis, through a blur. */
+static double white_variance(int level, int degree, double softness) {
     double weights[SPAN] = {1}, sum = 0;
     for (int step = level; step >= 0; step--) {
         double finer[SPAN] = {0};
@@ -68,7 +72,9 @@ static double white_variance(int level, int degree) {
             weights[i] = finer[i];
     }
     for (int i = 0; i < SPAN; i++)
-        sum += weights[i] * weights[i];
+        sum += pow(softness * weights[i] + (i > 0 ? (1 - 2 * softness) * weights[i - 1] : 0) +
+                       (i > 1 ? softness * weights[i - 2] : 0),
+                   2);
     return sum;
 }
 
@@ -87,8 +93,10 @@ static void set_variances(struct place *place, const struct denoise_setup *setup
     for (int c = 0; c < 3; c++) {
         double variance = 0;
         for (int k = 0; k < 3; k++) {
-            const double light = to_rgb[k][0] * mean[0] + to_rgb[k][1] * mean[1] + to_rgb[k][2] * mean[2];
-            variance += pow(to_opponents[c][k], 2) * (setup->scale * fmax(light, 0) + setup->offset);
+            const double light = to_rgb[setup->is_bayer][k][0] * mean[0] + to_rgb[setup->is_bayer][k][1] * mean[1] +
+                                 to_rgb[setup->is_bayer][k][2] * mean[2];
+            variance += pow(to_opponents[setup->is_bayer][c][k], 2) / shares_of_sites[setup->is_bayer][k] *
+                        (setup->scale * fmax(light, 0) + setup->offset);
         }
         variance *= pow(c ? setup->chroma : setup->luma, 2);
         if (c == 0)
@@ -161,10 +169,11 @@ static void add_block(const struct place *place, int channel, double threshold, 
 static struct grid level_noise(struct grid level, int index, struct grid bands, struct grid means,
                                const struct denoise_setup *setup) {
     const struct grid result = grid_new(level.width + 1, level.height + 1);
-    double white[4];
-    for (int degree = 0; degree < 4; degree++)
-        white[degree] = white_variance(index, degree);
     for (int channel = 0; channel < 3; channel++) {
+        const double softness = channel ? 0.15 : 0.02;
+        double white[4];
+        for (int degree = 0; degree < 4; degree++)
+            white[degree] = white_variance(index, degree, setup->is_bayer && setup->reduction == 1 ? softness : 0);
         for (int y = -1; y <= bands.height; y++) {
             for (int x = -1; x <= bands.width; x++) {
                 struct place place = {bands, x, y, .white = white};
@@ -180,7 +189,8 @@ struct picture reference_denoise(struct picture in, const struct denoise_setup *
     struct grid levels[MAX_LEVELS + 1] = {grid_new(in.width, in.height)};
     for (int i = 0; i < in.width * in.height * 9; i++) {
         const int x = i / 9 % in.width, y = i / 9 / in.width;
-        *at(levels[0], x, y, i / 3 % 3) += to_opponents[i / 3 % 3][i % 3] * picture_at(in, x, y)[i % 3];
+        *at(levels[0], x, y, i / 3 % 3) +=
+            to_opponents[setup->is_bayer][i / 3 % 3][i % 3] * picture_at(in, x, y)[i % 3];
     }
     for (int i = 0; i < setup->levels; i++)
         levels[i + 1] = analyze(levels[i]);
@@ -196,7 +206,7 @@ struct picture reference_denoise(struct picture in, const struct denoise_setup *
         const int x = i / 3 % in.width, y = i / 3 / in.width;
         double value = in.values[i];
         for (int c = 0; c < 3; c++)
-            value -= to_rgb[i % 3][c] * *at(noise, x, y, c);
+            value -= to_rgb[setup->is_bayer][i % 3][c] * *at(noise, x, y, c);
         out.values[i] = (float)value;
     }
     free(noise.cells);

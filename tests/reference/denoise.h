@@ -1,5 +1,7 @@
-/* The denoiser in double precision, for a picture without a mosaic whose three channels are equally noisy. */
+/* The denoiser in double precision, for a sensor whose three colours are equally noisy. */
 #pragma once
+
+#include <stdbool.h>
 
 #include "support/picture.h"
 
@@ -8,6 +10,7 @@ struct denoise_setup {
     double luma, chroma;
     double reduction; /* pixels per full-resolution pixel */
     int levels;
+    bool is_bayer; /* or else full-colour */
 };
 
 struct picture reference_denoise(struct picture in, const struct denoise_setup *setup);

@@ -26,6 +26,7 @@ rawdev_image *open_lively_scene(int width, int height, const char *pattern) {
         .black = pattern && !strcmp(pattern, DNG_LINEAR) ? DNG_LIST(512, 512, 512) : scene.black,
         .neutral = has_three_colors ? scene.neutral : (struct dng_list){0},
         .calibration = {has_three_colors ? scene.calibration[0] : (struct dng_calibration){0}},
+        .noise_profile = DNG_LIST(1e-3, 1e-5),
         .default_crop = {3, 2, width - 5, height - 5},
         .opcodes = {DNG_GAIN_MAP(0, 0, height, width, 0, 1, 1, 1, 2, 2, 1, 1, 0, 0, 1, 1, 1.1, 1.2, 1.05),
                     DNG_WARP_RECTILINEAR(1, 0.98, 0.03, 0, 0, 0, 0, 0.5, 0.5),
