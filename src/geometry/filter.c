@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+enum { MAX_REDUCTION = 24, MAX_TAPS = 4 * MAX_REDUCTION + 4 }; /* of one step */
+
 struct reach {
     int axis, taps;
     const int *first;
@@ -50,12 +52,13 @@ static int weigh_pixel(const struct rd_filter *filter, const struct resample_axi
     const double reach = fmin(2 * width, table->taps / 2.0);
     const int begin = (int)floor(centre - reach) + 1, end = rd_min((int)ceil(centre + reach), begin + table->taps);
     const int first = rd_max(rd_min(begin, filter->high - table->taps), filter->low), odd = filter->period - 1;
-    double sums[2] = {0, 0};
+    double sums[2] = {0, 0}, shape[MAX_TAPS];
     for (int at = begin; at < end; at++)
-        sums[at & odd] += catmull_rom((at - centre) * per_width);
+        sums[at & odd] += shape[at - begin] = catmull_rom((at - centre) * per_width);
+    const double per_sum[2] = {1 / sums[0], 1 / sums[odd]};
     for (int at = begin; at < end; at++)
         weights[(size_t)(held_inside(filter, at) - first) * table->per_tap] +=
-            (float)(catmull_rom((at - centre) * per_width) / sums[at & odd]);
+            (float)(shape[at - begin] * per_sum[at & odd]);
     return first;
 }
 
@@ -84,7 +87,7 @@ struct rd_input rd_add_filter(struct rd_builder *builder, const struct rd_filter
 }
 
 int rd_next_reduction(double span, int count) {
-    return span / count > 24 ? (int)ceil(span / 8) : count;
+    return span / count > MAX_REDUCTION ? (int)ceil(span / 8) : count;
 }
 
 bool rd_keeps_whole(const int size[2]) {

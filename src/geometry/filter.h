@@ -7,7 +7,7 @@
 struct rd_filter {
     int axis;          /* 0 for x, 1 for y */
     double from, span; /* the part of the input that the output covers */
-    int count;         /* output pixels */
+    int count;         /* output pixels; no fewer than rd_next_reduction gives */
     int low, high;     /* the input's pixels to use; beyond them the edge repeats */
     int period;        /* 2 filters the even and the odd pixels apart; else 1 */
 };
