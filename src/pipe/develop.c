@@ -38,6 +38,7 @@ static rawdev_status reduce_early(struct rd_builder *builder, int last) {
     if (!rd_reduces_mosaic(builder, &geometry)) {
         if (!(builder->view_scale > 0 && builder->view_scale < 1 && geometry.scale < 1) || builder->source->colors == 4)
             return RAWDEV_OK;
+        builder->is_overview = geometry.scale <= 1.0 / 3;
         RD_TRY(demosaic_as_shot(builder));
     }
     rd_reduce_early(builder, &geometry,
