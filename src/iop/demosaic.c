@@ -52,7 +52,8 @@ static void expand_monochrome(struct rd_builder *builder) {
 
 static rawdev_status plan(struct rd_builder *builder, const struct rd_value *values) {
     if (builder->stage.pattern.width)
-        RD_TRY(interpolate(builder, builder->is_overview ? RD_DEMOSAIC_FAST : (enum rd_demosaic_method)values[METHOD].choice));
+        RD_TRY(interpolate(builder,
+                           builder->is_overview ? RD_DEMOSAIC_FAST : (enum rd_demosaic_method)values[METHOD].choice));
     if (builder->stage.planes == 4)
         reduce_four_colors(builder);
     else if (builder->stage.planes == 1)

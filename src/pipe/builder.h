@@ -46,7 +46,7 @@ struct rd_builder {
     struct rd_geometry geometry;
     const void *profile; /* if not NULL: ICC bytes for the module being planned, in place of its own profile */
     size_t profile_length;
-    bool is_overview; /* a view so small that a linear demosaic looks like any other */
+    bool is_overview;  /* a view so small that a linear demosaic looks like any other */
     bool keeps_border; /* a lens's map may reach beyond the frame, so the warp makes that crop */
     struct rd_error *error;
     struct rd_warnings *warnings;

@@ -111,13 +111,24 @@ static void make_keys(const struct rd_plan *plan, struct rd_cache_use *use) {
     }
 }
 
-/* Pre-passes, the pictures that stencils and warps leave, and the picture that the last run starts from. Other runs of
- * point-wise modules are about as quick to repeat as to fetch, and so is that one after a reduction. */
-static bool is_worth_keeping(const struct rd_plan *plan, int index) {
+static bool has_key(struct rd_cache *cache, struct rd_hash key) {
+    pthread_mutex_lock(&cache->lock);
+    const struct rd_cached *entry = cache->entries;
+    while (entry && !rd_hash_equal(entry->key, key))
+        entry = entry->next;
+    pthread_mutex_unlock(&cache->lock);
+    return entry != NULL;
+}
+
+/* Pre-passes, and the pictures that stencils and warps leave. Runs of point-wise modules are about as quick to repeat
+ * as to fetch, so only the last one's input is kept: at full size, and not while a first render fills `earlier`. */
+static bool is_worth_keeping(const struct rd_plan *plan, const struct rd_cache_use *use, int index, int earlier) {
     const struct rd_node *node = &plan->nodes[index];
     const bool is_picture = node->stage && node->pass.planes >= 3 && !node->pass.unbounded;
-    const bool is_last = plan->nodes[plan->last].pass.inputs[0].image == index && plan->stage.scale >= 1;
-    return node->pass.whole || (is_picture && (is_last || strcmp(node->pass.kernel, "chain") != 0));
+    if (node->pass.whole || (is_picture && strcmp(node->pass.kernel, "chain") != 0))
+        return true;
+    return is_picture && plan->nodes[plan->last].pass.inputs[0].image == index && plan->stage.scale >= 1 &&
+           (!earlier || has_key(use->cache, use->key[earlier]));
 }
 
 void rd_cache_begin(struct rd_cache *cache, const struct rd_plan *plan, struct rd_cache_use *use) {
@@ -126,11 +137,12 @@ void rd_cache_begin(struct rd_cache *cache, const struct rd_plan *plan, struct r
     make_keys(plan, use);
     size_t sizes[RD_MAX_NODES], left = cache->budget;
     rd_region_bytes(plan, sizes);
-    for (int i = RD_SOURCE_NODE + 1; i < plan->last; i++) {
+    for (int i = RD_SOURCE_NODE + 1, first = 0; i < plan->last; i++) {
         /* Earlier stages come first, as more sliders lie after them; none may crowd out all the others. */
-        use->wanted[i] = is_worth_keeping(plan, i) && sizes[i] > 0 && sizes[i] <= left &&
+        use->wanted[i] = is_worth_keeping(plan, use, i, first) && sizes[i] > 0 && sizes[i] <= left &&
                          sizes[i] <= cache->budget / 2 && sizes[i] <= rd_buffer_limit(cache->device) / 2;
         left -= use->wanted[i] ? sizes[i] : 0;
+        first = first || !use->wanted[i] ? first : i;
     }
 }
 

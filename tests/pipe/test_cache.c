@@ -38,6 +38,7 @@ static void a_slider_reruns_only_what_lies_after_it(void **state) {
 static void a_pan_computes_only_what_is_new(void **state) {
     (void)state;
     const struct darkroom room = open_darkroom((rawdev_context_options){.cache_bytes = 64 << 20});
+    render_both(room, (rawdev_view){.x = 20, .y = 20, .width = 200, .height = 140}, "");
     const double first = render_both(room, (rawdev_view){.x = 20, .y = 20, .width = 200, .height = 140}, "colorin");
     const double panned = render_both(room, (rawdev_view){.x = 30, .y = 20, .width = 200, .height = 140}, "colorin");
     assert_near(panned / first, 10.0 / 200, 0.02);
@@ -66,7 +67,7 @@ static void only_a_closed_image_gives_up_its_memory(void **state) {
         assert_int_equal(rd_cache_bytes(room.context->engine.cache), 2 * one_image);
         rawdev_image_free(other.image);
     }
-    assert_near(render_both(room, (rawdev_view){0}, "bayer"), 0, 0);
+    assert_near(render_both(room, (rawdev_view){.stop_after = "demosaic"}, "bayer"), 0, 0);
     assert_int_equal(rd_cache_bytes(room.context->engine.cache), one_image);
     close_darkroom(room);
 }

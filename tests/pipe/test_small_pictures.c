@@ -131,12 +131,52 @@ static void any_tile_or_region_of_a_reduced_view_is_exact(void **state) {
     }
 }
 
-/* Grey twigs before a grey sky that clips green alone. */
+static void set_random_geometry(rawdev_recipe *recipe, uint64_t *seed) {
+    static const char *const modules[] = {"lens", "orientation", "clipping"};
+    for (int m = 0; m < RD_COUNT(modules); m++) {
+        const int module = rd_module_index(modules[m]);
+        for (int param = 0; param < rd_module_at(module)->param_count; param++)
+            if (random_bits(seed) % 3 == 0)
+                set_at_random(recipe, module, param, seed);
+    }
+    if (random_bits(seed) % 2)
+        rawdev_recipe_set_number(recipe, "resize.width", round(exp(random_between(seed, 0, 5.5))));
+    rawdev_recipe_set_number(recipe, "resize.upscale", 1);
+}
+
+static void so_it_is_under_any_geometry(void **state) {
+    (void)state;
+    rawdev_renderer *renderer = test_renderer(NATIVE_STYLE);
+    uint64_t seed = 5;
+    for (int i = 0; i < 80; i++) {
+        const int width = (int)random_between(&seed, 30, 260), height = (int)random_between(&seed, 30, 200);
+        rawdev_image *image = i % 3 ? open_lively_scene(width, height, sensors[i % RD_COUNT(sensors)])
+                                    : open_dng(&(struct dng){width, height, .sample = hills, .white = 6500});
+        rawdev_recipe *recipe = recipe_with(NULL);
+        set_random_geometry(recipe, &seed);
+        rawdev_view view = {.scale = i % 4 ? exp(random_between(&seed, -3, 0)) : 0};
+        const struct picture whole = render_picture(renderer, image, recipe, &view);
+        assert_picture_finite(whole, "a random geometry");
+        view.tile = (int)random_between(&seed, 9, 50);
+        view.x = (int)random_between(&seed, 0, whole.width);
+        view.y = (int)random_between(&seed, 0, whole.height);
+        view.width = rd_min(whole.width - view.x, 70);
+        view.height = rd_min(whole.height - view.y, 70);
+        const struct picture part = render_picture(renderer, image, recipe, &view);
+        assert_part_equal(part, whole, view.x, view.y, "a random geometry");
+        picture_free(part);
+        picture_free(whole);
+        rawdev_recipe_free(recipe);
+        rawdev_image_free(image);
+    }
+}
+
+/* Grey twigs before a grey sky, which clips green alone except at the top. */
 static double twigs(const void *user, int x, int y, int color) {
     static const double neutral[] = {0.5, 1, 0.65};
     (void)user;
     const double twig = fmin(fmax(2.5 - fabs(fmod(x + 0.37 * y, 23) - 11), 0), 1);
-    return fmin(16000 * neutral[color] * (1.45 - 1.4 * twig), 16000);
+    return fmin(16000 * neutral[color] * fmin(0.7 + y / 80.0, 1.4) * (1 - 0.96 * twig), 16000);
 }
 
 static double mean_pinkness(struct picture picture) {
@@ -217,6 +257,7 @@ static void lengths_shrink_with_the_picture(void **state) {
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(every_sensor_and_geometry_is_right),
                                        cmocka_unit_test(any_tile_or_region_of_a_reduced_view_is_exact),
+                                       cmocka_unit_test(so_it_is_under_any_geometry),
                                        cmocka_unit_test(edges_of_clipped_light_do_not_turn_pink),
                                        cmocka_unit_test(sliders_start_from_the_reduced_picture),
                                        cmocka_unit_test(lengths_shrink_with_the_picture),
