@@ -2,6 +2,7 @@
 #include "lens/database.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <limits.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -46,7 +47,7 @@ static int by_name(const struct dirent **a, const struct dirent **b) {
 static rawdev_status load_folder(const char *folder, struct rd_error *error) {
     struct dirent **entries = NULL;
     const int count = scandir(folder, &entries, is_xml, by_name);
-    rawdev_status status = RAWDEV_OK;
+    rawdev_status status = count < 0 && errno == ENOMEM ? rd_fail_memory(error) : RAWDEV_OK;
     struct rd_text xml = {0};
     for (int i = 0; i < count; i++) {
         xml.length = 0;

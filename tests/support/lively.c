@@ -17,6 +17,10 @@ rawdev_image *open_lively_scene(int width, int height, const char *pattern) {
     struct dng scene;
     scene_dng(&scene, width, height);
     const bool has_three_colors = !pattern || strchr(pattern, 'R') || !strcmp(pattern, DNG_LINEAR);
+    const struct dng_opcode vignette = DNG_FIX_VIGNETTE(0.2, 0, 0, 0, 0, 0.5, 0.5);
+    const struct dng_opcode warp = DNG_WARP_RECTILINEAR(1, 0.98, 0.03, 0, 0, 0, 0, 0.5, 0.5);
+    const struct dng_opcode warp_by_color = DNG_WARP_RECTILINEAR(3, 0.99, 0.03, 0, 0, 0.01, 0, 0.98, 0.03, 0, 0, 0.01,
+                                                                 0, 0.97, 0.04, 0, 0, 0, 0.01, 0.45, 0.5);
     const struct dng dng = {
         .width = width,
         .height = height,
@@ -29,8 +33,7 @@ rawdev_image *open_lively_scene(int width, int height, const char *pattern) {
         .noise_profile = DNG_LIST(1e-3, 1e-5),
         .default_crop = {3, 2, width - 5, height - 5},
         .opcodes = {DNG_GAIN_MAP(0, 0, height, width, 0, 1, 1, 1, 2, 2, 1, 1, 0, 0, 1, 1, 1.1, 1.2, 1.05),
-                    DNG_WARP_RECTILINEAR(1, 0.98, 0.03, 0, 0, 0, 0, 0.5, 0.5),
-                    DNG_FIX_VIGNETTE(0.2, 0, 0, 0, 0, 0.5, 0.5)}};
+                    has_three_colors ? vignette : warp, has_three_colors ? warp_by_color : vignette}};
     return open_dng(&dng);
 }
 
