@@ -101,8 +101,26 @@ struct level {
     int image, width, height;
 };
 
-static struct rd_input around(int image) {
-    return (struct rd_input){image, .halo_x = 1, .halo_y = 1};
+/* A halo would do for these three, but what it adds on the unused side doubles with every level. */
+static struct rd_rect one_further(const void *context, struct rd_rect r) {
+    (void)context;
+    return (struct rd_rect){r.x + 1, r.y + 1, r.width, r.height};
+}
+
+static struct rd_rect one_back(const void *context, struct rd_rect r) {
+    (void)context;
+    return (struct rd_rect){r.x - 1, r.y - 1, r.width, r.height};
+}
+
+static struct rd_rect blocks_around_cells(const void *context, struct rd_rect r) {
+    (void)context;
+    return rd_rect_between(rd_floor_div(r.x, 2) - 1, rd_floor_div(r.y, 2) - 1, rd_ceil_div(r.x + r.width, 2),
+                           rd_ceil_div(r.y + r.height, 2));
+}
+
+/* An image from denoise_merge, which lies one pixel right and down. */
+static struct rd_input moved(int image) {
+    return (struct rd_input){image, .footprint = one_further};
 }
 
 static struct rd_pass blocks_of(struct level level, const char *kernel) {
@@ -121,20 +139,21 @@ static int add_level(const struct job *job, int index, struct level level, int c
     const int blocks = rd_add_pass(builder, &pass);
     struct denoise_level_uniforms uniforms = level_uniforms(job, index);
     uniforms.has_coarser = coarser != 0;
-    const int noise = rd_add_pass(builder, &(struct rd_pass){.kernel = "denoise_shrink",
-                                                             .inputs = {around(blocks), around(coarser)},
-                                                             .width = pass.width,
-                                                             .height = pass.height,
-                                                             .planes = DENOISE_NOISE_PLANES,
-                                                             .unbounded = true,
-                                                             RD_UNIFORMS(uniforms)});
-    return rd_add_pass(builder,
-                       &(struct rd_pass){.kernel = "denoise_merge",
-                                         .inputs = {{noise, .halo_x = 1, .halo_y = 1, .per = 2}, around(level.image)},
-                                         .width = level.width + 2,
-                                         .height = level.height + 2,
-                                         .cell_width = 2,
-                                         .cell_height = 2});
+    const int noise =
+        rd_add_pass(builder, &(struct rd_pass){.kernel = "denoise_shrink",
+                                               .inputs = {{blocks, .halo_x = 1, .halo_y = 1}, moved(coarser)},
+                                               .width = pass.width,
+                                               .height = pass.height,
+                                               .planes = DENOISE_NOISE_PLANES,
+                                               .unbounded = true,
+                                               RD_UNIFORMS(uniforms)});
+    return rd_add_pass(builder, &(struct rd_pass){.kernel = "denoise_merge",
+                                                  .inputs = {{noise, .footprint = blocks_around_cells},
+                                                             {level.image, .footprint = one_back}},
+                                                  .width = level.width + 2,
+                                                  .height = level.height + 2,
+                                                  .cell_width = 2,
+                                                  .cell_height = 2});
 }
 
 static int add_color_pass(struct rd_builder *builder, struct rd_pass pass, struct rd_matrix matrix, double factor) {
@@ -166,7 +185,7 @@ static rawdev_status plan(struct rd_builder *builder, const struct rd_value *val
     int noise = 0;
     for (int i = count - 1; i >= 0; i--)
         noise = add_level(&job, i, levels[i], noise);
-    const struct rd_pass subtract = {.kernel = "denoise_subtract", .inputs = {{picture}, around(noise)}};
+    const struct rd_pass subtract = {.kernel = "denoise_subtract", .inputs = {{picture}, moved(noise)}};
     rd_continue_from(builder,
                      add_color_pass(builder, subtract, rd_matrix_inverse(job.model.to_opponents), stage->range));
     return RAWDEV_OK;
