@@ -37,7 +37,8 @@ static rawdev_status reserve(struct rd_device *device, struct rd_buffer **buffer
     if (!made->memory) {
         rd_pages_free(made->pages, bytes);
         free(made);
-        return rd_cl_check(code, "allocating a buffer", error);
+        const rawdev_status status = rd_cl_check(code, "allocating a buffer", error);
+        return status != RAWDEV_OK ? status : rd_fail_memory(error);
     }
     device->buffer_count++;
     *buffer = made;

@@ -216,12 +216,15 @@ rawdev_status rd_correct_by_lensfun(const struct rd_lens_request *request, struc
     const struct rd_lens_match match =
         rd_find_lens(&database, &source->metadata, request->model, fmax(aspect, 1 / aspect));
     const struct rd_gear *lens = match.lens;
-    if (!lens)
+    *found = false;
+    if (!lens) {
         warn_of_unknown(request, &database, match.nearest);
-    const double focal = lens ? usable_focal(request, &match) : 0;
-    *found = focal > 0;
-    if (!*found)
         return RAWDEV_OK;
+    }
+    const double focal = usable_focal(request, &match);
+    if (!(focal > 0))
+        return RAWDEV_OK;
+    *found = true;
 
     struct setting setting = {0};
     RD_TRY(interpolate(lens, database.rows + lens->first_row, (float)focal, (float)source->metadata.aperture, &setting,

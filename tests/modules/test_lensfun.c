@@ -213,7 +213,7 @@ static void check_pixels(struct rd_source source, const lfLens *lens, double cro
         their_place(modifier, 449.5 + (x - 449.5) * share, 299.5 + (y - 299.5) * share, places);
         for (size_t c = 0; c < 3; c++) {
             const double inside =
-                fmin(fmin(places[2 * c], 899 - places[2 * c]), fmin(places[2 * c + 1], 599 - places[2 * c + 1]));
+                fminf(fminf(places[2 * c], 899 - places[2 * c]), fminf(places[2 * c + 1], 599 - places[2 * c + 1]));
             margin = fmin(margin, inside);
             if (inside > 1)
                 assert_near(picture_at(out, x, y)[c], places[2 * c + axis], 0.01);
