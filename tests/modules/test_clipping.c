@@ -2,8 +2,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "api/context.h"
 #include "reference/resample.h"
+#include "support/darkroom.h"
 #include "support/harness.h"
 
 struct clip {
@@ -203,11 +203,8 @@ static void a_steep_rotation_stays_inside_a_small_budget(void **state) {
     (void)state;
     enum { BUDGET = 8 << 20 };
     rawdev_image *image = open_dng(&(struct dng){2400, 1600, .sample = waves});
-    rawdev_context *context;
-    rawdev_renderer *renderer;
-    const rawdev_context_options options = {sizeof options, test_context(NATIVE_STYLE)->selector, .max_memory = BUDGET};
-    assert_int_equal(rawdev_context_new(&options, &context), RAWDEV_OK);
-    assert_int_equal(rawdev_renderer_new(context, &renderer), RAWDEV_OK);
+    const struct darkroom room = open_darkroom((rawdev_context_options){.max_memory = BUDGET});
+    rawdev_renderer *renderer = room.renderer;
     rawdev_recipe *recipe = recipe_with(SETTINGS("clipping.angle=47", "clipping.keystone_y=0.3"));
     const struct picture tight = render_picture(renderer, image, recipe, NULL);
     const struct picture free = render_picture(test_renderer(NATIVE_STYLE), image, recipe, NULL);
@@ -218,8 +215,7 @@ static void a_steep_rotation_stays_inside_a_small_budget(void **state) {
     picture_free(tight);
     picture_free(free);
     rawdev_recipe_free(recipe);
-    rawdev_renderer_free(renderer);
-    rawdev_context_free(context);
+    close_darkroom(room);
     rawdev_image_free(image);
 }
 

@@ -2,10 +2,10 @@
 #include <math.h>
 #include <string.h>
 
-#include "api/context.h"
 #include "reference/ciede2000.h"
 #include "reference/lab.h"
 #include "reference/resample.h"
+#include "support/darkroom.h"
 #include "support/harness.h"
 #include "support/lively.h"
 
@@ -214,12 +214,8 @@ static void sliders_start_from_the_reduced_picture(void **state) {
     (void)state;
     static const char *const sliders[] = {"exposure.ev=1", "whitebalance.temperature=4000", "highlights.threshold=0.9",
                                           "clipping.angle=1"};
-    rawdev_context *context;
-    rawdev_renderer *renderer;
-    const rawdev_context_options options = {sizeof options, test_context(NATIVE_STYLE)->selector,
-                                            .cache_bytes = 64 << 20};
-    assert_int_equal(rawdev_context_new(&options, &context), RAWDEV_OK);
-    assert_int_equal(rawdev_renderer_new(context, &renderer), RAWDEV_OK);
+    const struct darkroom room = open_darkroom((rawdev_context_options){.cache_bytes = 64 << 20});
+    rawdev_renderer *renderer = room.renderer;
     for (int i = 0; i < 6; i++) {
         rawdev_image *image = open_lively_scene(305, 205, (const char *[]){NULL, DNG_XTRANS, DNG_LINEAR}[i / 2]);
         rawdev_recipe *recipe = recipe_with(NULL);
@@ -234,8 +230,7 @@ static void sliders_start_from_the_reduced_picture(void **state) {
         rawdev_recipe_free(recipe);
         rawdev_image_free(image);
     }
-    rawdev_renderer_free(renderer);
-    rawdev_context_free(context);
+    close_darkroom(room);
 }
 
 static void lengths_shrink_with_the_picture(void **state) {
