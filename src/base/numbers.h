@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
 #define RD_COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
@@ -28,6 +29,13 @@ static inline int rd_floor_div(int value, int divisor) {
 
 static inline int rd_ceil_div(int value, int divisor) {
     return -rd_floor_div(-value, divisor);
+}
+
+static inline uint32_t rd_big_endian(const void *bytes, int count) {
+    uint32_t value = 0;
+    for (int i = 0; i < count; i++)
+        value = value << 8 | ((const unsigned char *)bytes)[i];
+    return value;
 }
 
 struct rd_rect {

@@ -105,7 +105,7 @@ static rawdev_status convert_file(const char *path, struct rd_icc_use use, struc
     if (icc->file.length < 132 || memcmp(header + 36, "acsp", 4) != 0)
         return rd_fail(error, RAWDEV_ERROR_RECIPE, "%s is not an ICC profile", path);
     /* lcms2 would pass over the missing tags, and might use a matrix in place of a table. */
-    if (((size_t)header[0] << 24 | (size_t)header[1] << 16 | (size_t)header[2] << 8 | header[3]) > icc->file.length)
+    if (rd_big_endian(header, 4) > icc->file.length)
         return rd_fail(error, RAWDEV_ERROR_RECIPE, "the profile %s is truncated", path);
 
     struct complaint complaint = {0};

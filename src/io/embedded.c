@@ -63,13 +63,6 @@ static void parse(struct search *search, const char *packet, size_t length) {
     search->starved |= !rd_xmp_parse(packet, length, &search->xmp);
 }
 
-static uint32_t big_endian(const void *bytes, int length) {
-    uint32_t value = 0;
-    for (int i = 0; i < length; i++)
-        value = value << 8 | ((const uint8_t *)bytes)[i];
-    return value;
-}
-
 /* ---- TIFF ---- */
 
 static tmsize_t tiff_read(thandle_t user, void *bytes, tmsize_t length) {
@@ -128,7 +121,7 @@ static bool next_segment(struct search *search, uint64_t *at, const char *signat
     const size_t skipped = strlen(signature) + 1;
     for (uint8_t marker[4]; read_at(search, *at, marker, 4) && marker[0] == 0xff && marker[1] != START_OF_SCAN;) {
         const uint64_t start = *at + 4;
-        const size_t length = big_endian(marker + 2, 2);
+        const size_t length = rd_big_endian(marker + 2, 2);
         *at += marker[1] == 0xff ? 1 : 2 + length;
         data->length = 0;
         if (marker[1] == APP1 && length >= 2 + skipped && append_from(search, start, skipped, data) &&
@@ -148,7 +141,8 @@ static void search_jpeg_extension(struct search *search, struct rd_text *piece) 
     for (uint64_t at = 2; next_segment(search, &at, RD_XMP_JPEG_EXTENSION_SIGNATURE, piece);) {
         if (piece->length <= HEAD || memcmp(piece->bytes, search->xmp.digest, RD_XMP_DIGEST_LENGTH) != 0)
             continue;
-        const size_t total = big_endian(piece->bytes + HEAD - 8, 4), offset = big_endian(piece->bytes + HEAD - 4, 4);
+        const size_t total = rd_big_endian(piece->bytes + HEAD - 8, 4),
+                     offset = rd_big_endian(piece->bytes + HEAD - 4, 4);
         const size_t length = piece->length - HEAD;
         if (!whole.length && total <= MAX_PACKET)
             rd_text_append(&whole, NULL, total);
@@ -202,7 +196,7 @@ static void search_png(struct search *search) {
     enum { KEYWORD = sizeof RD_XMP_PNG_KEYWORD };
     char head[8 + KEYWORD];
     for (uint64_t at = 8; !search->xmp.has_recipe && read_at(search, at, head, sizeof head);) {
-        const size_t length = big_endian(head, 4);
+        const size_t length = rd_big_endian(head, 4);
         struct rd_text chunk = {0};
         if (length > KEYWORD && memcmp(head + 4, "iTXt" RD_XMP_PNG_KEYWORD, 4 + KEYWORD) == 0 &&
             append_from(search, at + sizeof head, length - KEYWORD, &chunk))

@@ -6,6 +6,7 @@
 
 #include <expat.h>
 
+#include "base/utf8.h"
 #include "io/exif.h"
 
 /* Files in the world carry these names, so they never change. */
@@ -13,26 +14,10 @@
 #define RECIPE_PROPERTY "Recipe"
 #define NOTE_NAMESPACE "http://ns.adobe.com/xmp/note/"
 
-/* The length of the character at `text`, or 0 if it is not UTF-8 or XML would not keep it. */
-static size_t xml_character_length(const unsigned char *text) {
-    if (text[0] < 0x80)
-        return (text[0] >= ' ' && text[0] != 0x7f) || text[0] == '\n';
-    const size_t length = text[0] >= 0xf8 ? 0 : text[0] >= 0xf0 ? 4 : text[0] >= 0xe0 ? 3 : text[0] >= 0xc0 ? 2 : 0;
-    uint32_t code = text[0] & (0x7fU >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((text[i] & 0xc0) != 0x80)
-            return 0;
-        code = code << 6 | (text[i] & 0x3fU);
-    }
-    const uint32_t lowest = length == 4 ? 0x10000 : length == 3 ? 0x800 : 0xa0;
-    const bool banned = (code >= 0xd800 && code <= 0xdfff) || code == 0xfffe || code == 0xffff || code > 0x10ffff;
-    return code < lowest || banned ? 0 : length;
-}
-
 /* When `exact`, the bytes that XML cannot hold, and '%', become %XX. Otherwise those bytes become spaces. */
 static void append_escaped(struct rd_text *out, const char *text, bool exact) {
     for (const unsigned char *at = (const unsigned char *)text; *at;) {
-        const size_t length = xml_character_length(at);
+        const size_t length = *at == '\n' ? 1 : rd_printable_length(at);
         const char *entity = *at == '&' ? "&amp;" : *at == '<' ? "&lt;" : *at == '>' ? "&gt;" : NULL;
         if (entity)
             rd_text_append(out, entity, strlen(entity));

@@ -1,15 +1,10 @@
 #include <lcms2.h>
 #include <math.h>
-#include <setjmp.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include <jpeglib.h>
-
-#include <jerror.h>
-
 #include "color/builtin.h"
+#include "io/quiet_jpeg.h"
 #include "look/miniature.h"
 
 enum { MIN_LONG_SIDE = 128, MIN_SHORT_SIDE = 48, WANTED_SIDE = 128, MAX_SCANS = 64, MAX_DECODER_BYTES = 512 << 20 };
@@ -101,28 +96,15 @@ static void add_row(const struct reducer *reducer, int y, const unsigned char *r
     }
 }
 
-struct decoder {
-    struct jpeg_decompress_struct codec;
-    struct jpeg_error_mgr errors;
-    struct jpeg_progress_mgr progress;
-    jmp_buf on_failure;
-};
-
-static void give_up(j_common_ptr codec) {
-    longjmp(((struct decoder *)codec->client_data)->on_failure, 1);
-}
-
 /* Cameras leave stray bytes between markers, so only the warnings that cost pixels count. */
-static void on_message(j_common_ptr codec, int level) {
-    const int code = codec->err->msg_code;
-    if (level < 0 &&
-        (code == JWRN_JPEG_EOF || code == JWRN_HIT_MARKER || code == JWRN_HUFF_BAD_CODE || code == JWRN_MUST_RESYNC))
-        give_up(codec);
+static bool costs_pixels(int warning) {
+    return warning == JWRN_JPEG_EOF || warning == JWRN_HIT_MARKER || warning == JWRN_HUFF_BAD_CODE ||
+           warning == JWRN_MUST_RESYNC;
 }
 
 static void limit_scans(j_common_ptr codec) {
     if (((j_decompress_ptr)codec)->input_scan_number > MAX_SCANS)
-        give_up(codec);
+        rd_jpeg_give_up(codec);
 }
 
 /* EXIF marks Adobe RGB with the interoperability index "R03". The search includes the entry's count, in either order.
@@ -147,17 +129,18 @@ static bool choose_profile(struct reducer *reducer, struct jpeg_decompress_struc
     return done;
 }
 
-static void decode_rows(struct decoder *decoder, const struct rd_preview *preview, struct reducer *reducer) {
+static void decode_rows(struct rd_jpeg_decoder *decoder, const struct rd_preview *preview, struct reducer *reducer) {
     struct jpeg_decompress_struct *codec = &decoder->codec;
     jpeg_create_decompress(codec);
     codec->mem->max_memory_to_use = MAX_DECODER_BYTES;
-    codec->progress = &decoder->progress;
+    struct jpeg_progress_mgr progress = {.progress_monitor = limit_scans};
+    codec->progress = &progress;
     jpeg_mem_src(codec, preview->bytes, preview->length);
     jpeg_save_markers(codec, JPEG_APP0 + 1, 0xffff);
     jpeg_save_markers(codec, JPEG_APP0 + 2, 0xffff);
     jpeg_read_header(codec, TRUE);
     if (rd_min((int)codec->image_width, (int)codec->image_height) < MIN_SHORT_SIDE)
-        give_up((j_common_ptr)codec);
+        rd_jpeg_give_up((j_common_ptr)codec);
     const int long_side = rd_max((int)codec->image_width, (int)codec->image_height);
     int divisor = 8;
     while (divisor > 1 && long_side / divisor < WANTED_SIDE)
@@ -168,7 +151,7 @@ static void decode_rows(struct decoder *decoder, const struct rd_preview *previe
     if (!choose_profile(reducer, codec) ||
         !begin_rows(reducer, (double)codec->image_width / divisor, (double)codec->image_height / divisor)) {
         codec->err->msg_code = JERR_OUT_OF_MEMORY;
-        give_up((j_common_ptr)codec);
+        rd_jpeg_give_up((j_common_ptr)codec);
     }
     jpeg_start_decompress(codec);
     JSAMPARRAY row = codec->mem->alloc_sarray((j_common_ptr)codec, JPOOL_IMAGE, 3 * codec->output_width, 1);
@@ -176,9 +159,10 @@ static void decode_rows(struct decoder *decoder, const struct rd_preview *previe
         jpeg_read_scanlines(codec, row, 1);
         add_row(reducer, y, row[0]);
     }
+    codec->progress = NULL;
 }
 
-static bool try_decoding(struct decoder *decoder, const struct rd_preview *preview, struct reducer *reducer) {
+static bool try_decoding(struct rd_jpeg_decoder *decoder, const struct rd_preview *preview, struct reducer *reducer) {
     if (setjmp(decoder->on_failure))
         return false;
     decode_rows(decoder, preview, reducer);
@@ -187,11 +171,8 @@ static bool try_decoding(struct decoder *decoder, const struct rd_preview *previ
 
 static rawdev_status reduce_jpeg(const struct rd_preview *preview, struct reducer *reducer, const char **problem,
                                  struct rd_error *error) {
-    struct decoder decoder = {.progress = {.progress_monitor = limit_scans}};
-    decoder.codec.err = jpeg_std_error(&decoder.errors);
-    decoder.codec.client_data = &decoder;
-    decoder.errors.error_exit = give_up;
-    decoder.errors.emit_message = on_message;
+    struct rd_jpeg_decoder decoder;
+    rd_jpeg_decoder_init(&decoder, costs_pixels);
     if (!try_decoding(&decoder, preview, reducer))
         *problem = damaged;
     const bool starved = *problem && decoder.errors.msg_code == JERR_OUT_OF_MEMORY;

@@ -1,35 +1,18 @@
 /* Recipes as text. It is valid UTF-8 without control characters whatever a path holds, so it can go into XMP. */
-#include <string.h>
-
+#include "base/utf8.h"
 #include "pipe/recipe_state.h"
-
-/* The length of the printable UTF-8 character at `at`, or 0. */
-static int printable_length(const unsigned char *at) {
-    if (at[0] < 0x80)
-        return at[0] >= ' ' && at[0] != 0x7f;
-    const int length = at[0] >= 0xf8 ? 0 : at[0] >= 0xf0 ? 4 : at[0] >= 0xe0 ? 3 : at[0] >= 0xc0 ? 2 : 0;
-    unsigned code = at[0] & (0x7fU >> length);
-    for (int i = 1; i < length; i++) {
-        if ((at[i] & 0xc0) != 0x80)
-            return 0;
-        code = code << 6 | (at[i] & 0x3fU);
-    }
-    const unsigned least = length == 2 ? 0xa0 : length == 3 ? 0x800 : 0x10000;
-    const bool no_character = (code >= 0xd800 && code < 0xe000) || code == 0xfffe || code == 0xffff || code > 0x10ffff;
-    return code < least || no_character ? 0 : length;
-}
 
 static void write_quoted(const char *value, struct rd_text *text) {
     rd_text_printf(text, "\"");
     for (const unsigned char *at = (const unsigned char *)value; *at;) {
-        const int length = printable_length(at);
+        const size_t length = rd_printable_length(at);
         if (*at == '"' || *at == '\\')
             rd_text_printf(text, "\\");
         if (length)
-            rd_text_append(text, at, (size_t)length);
+            rd_text_append(text, at, length);
         else
             rd_text_printf(text, "\\x%02x", *at);
-        at += rd_max(length, 1);
+        at += length ? length : 1;
     }
     rd_text_printf(text, "\"");
 }

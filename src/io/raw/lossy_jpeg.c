@@ -1,29 +1,12 @@
 #include "io/raw/lossy_jpeg.h"
 
-#include <setjmp.h>
-#include <stdio.h>
+#include "io/quiet_jpeg.h"
 
-#include <jpeglib.h>
-
-#include <jerror.h>
-
-struct decoder {
-    struct jpeg_decompress_struct codec;
-    struct jpeg_error_mgr errors;
-    jmp_buf on_failure;
-};
-
-static void give_up(j_common_ptr codec) {
-    longjmp(((struct decoder *)codec->client_data)->on_failure, 1);
+static bool means_damage(int warning) {
+    return warning != JWRN_JFIF_MAJOR;
 }
 
-/* libjpeg only warns of corrupt data. */
-static void give_up_on_warning(j_common_ptr codec, int level) {
-    if (level < 0 && codec->err->msg_code != JWRN_JFIF_MAJOR)
-        give_up(codec);
-}
-
-static rawdev_status read_rows(struct decoder *decoder, const void *bytes, size_t length, int width, int height,
+static rawdev_status read_rows(struct rd_jpeg_decoder *decoder, const void *bytes, size_t length, int width, int height,
                                int channels, unsigned char *rows, size_t stride) {
     struct jpeg_decompress_struct *codec = &decoder->codec;
     if (setjmp(decoder->on_failure))
@@ -42,10 +25,8 @@ static rawdev_status read_rows(struct decoder *decoder, const void *bytes, size_
 
 rawdev_status rd_read_lossy_jpeg(const void *bytes, size_t length, int width, int height, int channels,
                                  unsigned char *rows, size_t stride) {
-    struct decoder decoder = {.codec.client_data = &decoder};
-    decoder.codec.err = jpeg_std_error(&decoder.errors);
-    decoder.errors.error_exit = give_up;
-    decoder.errors.emit_message = give_up_on_warning;
+    struct rd_jpeg_decoder decoder;
+    rd_jpeg_decoder_init(&decoder, means_damage);
     const rawdev_status status = read_rows(&decoder, bytes, length, width, height, channels, rows, stride);
     jpeg_destroy_decompress(&decoder.codec);
     return status;

@@ -5,31 +5,16 @@
 #include <tiff.h>
 #include <time.h>
 
-/* Of the well-formed UTF-8 sequence at `at`; or 0. */
-static size_t sequence_length(const unsigned char *at, size_t available, uint32_t *code) {
-    static const uint32_t lowest[] = {0, 0, 0x80, 0x800, 0x10000};
-    const size_t length = at[0] < 0x80 ? 1 : at[0] < 0xc0 ? 0 : at[0] < 0xe0 ? 2 : at[0] < 0xf0 ? 3 : 4;
-    if (length == 0 || length > available || at[0] > 0xf4)
-        return 0;
-    *code = length == 1 ? at[0] : at[0] & (0x7fU >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((at[i] & 0xc0) != 0x80)
-            return 0;
-        *code = *code << 6 | (at[i] & 0x3fU);
-    }
-    const bool is_character = *code <= 0x10ffff && (*code < 0xd800 || *code > 0xdfff) && (*code | 1) != 0xffff;
-    return *code >= lowest[length] && is_character ? length : 0;
-}
+#include "base/utf8.h"
 
 void rd_clean_text(char *out, size_t size, const void *text, size_t length) {
     const unsigned char *in = text;
     size_t used = 0;
     for (size_t i = 0; i < length && in[i];) {
-        uint32_t code = 0;
-        const size_t taken = sequence_length(in + i, length - i, &code);
+        const struct rd_character read = rd_utf8_read(in + i, length - i);
+        const size_t taken = read.length;
         const unsigned char latin[] = {(unsigned char)(0xc0 | in[i] >> 6), (unsigned char)(0x80 | (in[i] & 0x3f))};
-        code = taken ? code : in[i];
-        const bool is_space = code <= ' ' || (code >= 0x7f && code < 0xa0);
+        const bool is_space = read.code == ' ' || rd_is_control(read.code);
         const size_t count = is_space ? used > 0 : taken ? taken : sizeof latin;
         if (used + count >= size)
             break;

@@ -4,6 +4,7 @@
 
 #include <stdint.h>
 
+#include "base/numbers.h"
 #include "base/text.h"
 
 struct rd_raw_file {
@@ -24,13 +25,6 @@ static inline bool rd_raw_file_holds(const struct rd_raw_file *file, uint64_t of
 /* False unless all of the bytes were read. Safe from many threads. */
 bool rd_raw_file_read(const struct rd_raw_file *file, uint64_t offset, void *out, size_t length);
 bool rd_raw_file_has_mark(const struct rd_raw_file *file, uint64_t offset, const char *mark);
-
-static inline uint32_t rd_big_endian(const unsigned char *bytes, int count) {
-    uint32_t value = 0;
-    for (int i = 0; i < count; i++)
-        value = value << 8 | bytes[i];
-    return value;
-}
 
 #define rd_fail_truncated(error)                                                                                       \
     rd_fail(error, RAWDEV_ERROR_FORMAT, "the file is truncated: its picture data ends early; copy it again")
