@@ -18,7 +18,7 @@ static rawdev_status reserve(struct rd_device *device, struct rd_buffer **buffer
     if (!made)
         return rd_fail_memory(error);
     cl_int code = CL_OUT_OF_HOST_MEMORY;
-    *made = (struct rd_buffer){.device = device, .bytes = bytes};
+    *made = (struct rd_buffer){.bytes = bytes};
     if (use == TEXTURE) {
         const cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE2D,
                                      .image_width = TABLE_ROW_TEXELS,
@@ -40,7 +40,6 @@ static rawdev_status reserve(struct rd_device *device, struct rd_buffer **buffer
         const rawdev_status status = rd_cl_check(code, "allocating a buffer", error);
         return status != RAWDEV_OK ? status : rd_fail_memory(error);
     }
-    device->buffer_count++;
     *buffer = made;
     return RAWDEV_OK;
 }
@@ -69,7 +68,6 @@ void rd_buffer_free(struct rd_buffer *buffer) {
         return;
     clReleaseMemObject(buffer->memory);
     rd_pages_free(buffer->pages, buffer->bytes);
-    buffer->device->buffer_count--;
     free(buffer);
 }
 

@@ -193,10 +193,6 @@ const struct rd_device_facts *rd_device_facts(const struct rd_device *device) {
     return &device->facts;
 }
 
-int rd_device_buffer_count(const struct rd_device *device) {
-    return device->buffer_count;
-}
-
 void rd_device_close(struct rd_device *device) {
     if (!device)
         return;

@@ -29,7 +29,6 @@ struct rd_device {
     struct rd_logger logger;
     struct rd_binary_cache cache;
     char *points;
-    atomic_int buffer_count;
 
     /* The lock is for adding. A kernel's entry is complete before the count includes it, so that renders need not wait
      * for a compiler that works on something else. */
@@ -41,7 +40,6 @@ struct rd_device {
 };
 
 struct rd_buffer {
-    struct rd_device *device;
     cl_mem memory;
     size_t bytes;
     void *pages; /* its memory, on a device that shares the host's */

@@ -9,8 +9,7 @@
 
 #include <libdeflate.h>
 
-#include "io/encoder.h"
-#include "io/exif.h"
+#include "base/numbers.h"
 #include "io/quiet_tiff.h"
 #include "io/xmp.h"
 
@@ -24,7 +23,7 @@ struct search {
     uint64_t size, position; /* the last is libtiff's */
     enum kind kind;
     struct rd_xmp_content xmp;
-    bool own_tiff, starved;
+    bool starved;
 };
 
 static enum kind kind_of(const void *head, size_t length) {
@@ -83,31 +82,14 @@ static toff_t tiff_size(thandle_t user) {
     return ((const struct search *)user)->size;
 }
 
-/* No camera writes a file like this: it has no make, and no image but the finished one. */
-static bool has_bare_layout(TIFF *tiff) {
-    const void *unused;
-    uint16_t count, photometric, format;
-    float resolution;
-    return !TIFFGetField(tiff, TIFFTAG_MAKE, &unused) && !TIFFGetField(tiff, TIFFTAG_DNGVERSION, &unused) &&
-           !TIFFGetField(tiff, TIFFTAG_SUBIFD, &count, &unused) && TIFFLastDirectory(tiff) &&
-           TIFFCurrentDirOffset(tiff) == (TIFFIsBigTIFF(tiff) ? 16U : 8U) &&
-           TIFFGetField(tiff, TIFFTAG_XRESOLUTION, &resolution) && resolution == (float)RD_DOTS_PER_INCH &&
-           TIFFGetField(tiff, TIFFTAG_PHOTOMETRIC, &photometric) &&
-           TIFFGetFieldDefaulted(tiff, TIFFTAG_SAMPLEFORMAT, &format) &&
-           (photometric == PHOTOMETRIC_RGB || (photometric == PHOTOMETRIC_MINISBLACK && format == SAMPLEFORMAT_IEEEFP));
-}
-
 static void search_tiff(struct search *search) {
     TIFF *tiff = rd_quiet_tiff("rmO", search, tiff_read, tiff_seek, tiff_size);
     if (!tiff) {
         search->xmp.damaged = true;
         return;
     }
-    const char *software, *packet;
+    const char *packet;
     uint32_t length;
-    search->own_tiff = TIFFGetField(tiff, TIFFTAG_SOFTWARE, &software)
-                           ? strncmp(software, RD_SOFTWARE, strlen(RD_SOFTWARE)) == 0
-                           : has_bare_layout(tiff);
     if (TIFFGetField(tiff, TIFFTAG_XMLPACKET, &length, &packet))
         parse(search, packet, length);
     TIFFClose(tiff);
@@ -251,11 +233,4 @@ rawdev_status rd_read_embedded_recipe(const char *path, struct rd_text *recipe, 
                 : take_recipe(path, &search, recipe, error);
     rd_text_free(&search.xmp.recipe);
     return status;
-}
-
-bool rd_written_by_rawdev(const char *path) {
-    struct search search = {0};
-    search_file(path, &search);
-    rd_text_free(&search.xmp.recipe);
-    return search.kind == IS_TIFF ? search.own_tiff : search.xmp.has_recipe;
 }

@@ -7,5 +7,3 @@
 bool rd_is_picture(const void *head, size_t length);
 /* Appends the recipe in the picture's XMP to `recipe`. RAWDEV_ERROR_RECIPE if there is none. */
 rawdev_status rd_read_embedded_recipe(const char *path, struct rd_text *recipe, struct rd_error *error);
-/* A TIFF is known by its Software tag or, without metadata, by its layout; a JPEG or PNG by its recipe. */
-bool rd_written_by_rawdev(const char *path);

@@ -4,12 +4,9 @@
 #include "io/tag_list.h"
 #include "io/writer.h"
 
-/* How the Software tag starts. */
-#define RD_SOFTWARE "rawdev "
 #define RD_DOTTED(major, minor, patch) #major "." #minor "." #patch
 #define RD_EXPAND_DOTTED(...) RD_DOTTED(__VA_ARGS__)
-#define RD_SOFTWARE_VERSION                                                                                            \
-    RD_SOFTWARE RD_EXPAND_DOTTED(RAWDEV_VERSION_MAJOR, RAWDEV_VERSION_MINOR, RAWDEV_VERSION_PATCH)
+#define RD_SOFTWARE_VERSION "rawdev " RD_EXPAND_DOTTED(RAWDEV_VERSION_MAJOR, RAWDEV_VERSION_MINOR, RAWDEV_VERSION_PATCH)
 
 /* Starts zeroed. `main` is the first directory, which points to the other two. */
 struct rd_exif {

@@ -11,7 +11,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
     struct rd_text recipe = {0};
     rd_read_embedded_recipe(path.text, &recipe, &(struct rd_error){0});
     rd_text_free(&recipe);
-    rd_written_by_rawdev(path.text);
     return 0;
 }
 

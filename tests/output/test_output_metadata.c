@@ -50,7 +50,6 @@ static void assert_recipe_in_every_format(const char *expected) {
             fail_msg("%s", error.message);
         assert_int_equal(recipe.length, strlen(expected));
         assert_true(strcmp(recipe.bytes, expected) == 0);
-        assert_true(rd_written_by_rawdev(path.text));
         rd_text_free(&recipe);
     }
 }
@@ -180,12 +179,9 @@ static void a_missing_recipe_is_explained(void **state) {
         const struct path path = scratch_path(export_cases[i].name);
         assert_int_equal(rd_read_embedded_recipe(path.text, &recipe, &error), RAWDEV_ERROR_RECIPE);
         assert_contains(error.message, "holds no recipe");
-        assert_int_equal(rd_written_by_rawdev(path.text), export_cases[i].format == RAWDEV_FORMAT_TIFF);
     }
     assert_int_equal(rd_read_embedded_recipe(scratch_path("absent").text, &recipe, &error), RAWDEV_ERROR_IO);
     assert_int_equal(rd_read_embedded_recipe(scratch_path("").text, &recipe, &error), RAWDEV_ERROR_IO);
-    shell("exiftool -q -overwrite_original -Make=Camera plain.tif");
-    assert_false(rd_written_by_rawdev(scratch_path("plain.tif").text));
 }
 
 static void fractions_are_exact(void **state) {

@@ -150,7 +150,10 @@ static void check_large_tiff(int height, bool big) {
                 TIFFGetField(tiff, EXIFTAG_LENSMODEL, &lens));
     assert_string_equal(lens, test.picture.metadata->lens);
     TIFFClose(tiff);
-    assert_true(rd_written_by_rawdev(path.text));
+    struct rd_text recipe = {0};
+    assert_int_equal(rd_read_embedded_recipe(path.text, &recipe, &(struct rd_error){0}), RAWDEV_OK);
+    assert_string_equal(recipe.bytes, test.picture.recipe);
+    rd_text_free(&recipe);
     free(test.pixels);
 }
 
