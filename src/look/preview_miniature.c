@@ -133,8 +133,8 @@ static void decode_rows(struct rd_jpeg_decoder *decoder, const struct rd_preview
     struct jpeg_decompress_struct *codec = &decoder->codec;
     jpeg_create_decompress(codec);
     codec->mem->max_memory_to_use = MAX_DECODER_BYTES;
-    struct jpeg_progress_mgr progress = {.progress_monitor = limit_scans};
-    codec->progress = &progress;
+    codec->progress = codec->mem->alloc_small((j_common_ptr)codec, JPOOL_PERMANENT, sizeof *codec->progress);
+    *codec->progress = (struct jpeg_progress_mgr){.progress_monitor = limit_scans};
     jpeg_mem_src(codec, preview->bytes, preview->length);
     jpeg_save_markers(codec, JPEG_APP0 + 1, 0xffff);
     jpeg_save_markers(codec, JPEG_APP0 + 2, 0xffff);
@@ -159,7 +159,6 @@ static void decode_rows(struct rd_jpeg_decoder *decoder, const struct rd_preview
         jpeg_read_scanlines(codec, row, 1);
         add_row(reducer, y, row[0]);
     }
-    codec->progress = NULL;
 }
 
 static bool try_decoding(struct rd_jpeg_decoder *decoder, const struct rd_preview *preview, struct reducer *reducer) {
