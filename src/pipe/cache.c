@@ -161,6 +161,8 @@ const struct rd_cached *rd_cache_find(struct rd_cache_use *use, int node, struct
             best_score = score;
         }
     }
+    if (use->found[node]) /* by a schedule that came to nothing */
+        use->found[node]->users--;
     if (best) {
         best->users++;
         unlink_entry(cache, best);

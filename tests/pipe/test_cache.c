@@ -72,6 +72,28 @@ static void only_a_closed_image_gives_up_its_memory(void **state) {
     close_darkroom(room);
 }
 
+/* Some budgets hold the last stage's strips but not the new margin's, which shows only after the cache was asked. */
+static void a_render_over_its_budget_leaves_nothing_in_use(void **state) {
+    (void)state;
+    const struct darkroom room = open_darkroom((rawdev_context_options){.cache_bytes = 64 << 20});
+    apply_settings(room.recipe, SETTINGS("demosaic.method=best", "denoise=on"));
+    unsigned char bytes[100 * 60 * 3];
+    const rawdev_pixels pixels = {sizeof pixels, bytes, sizeof bytes, .depth = RAWDEV_DEPTH_8};
+    int refused = 0;
+    for (size_t budget = 16 << 10; budget < 4 << 20; budget *= 2) {
+        rawdev_view view = {sizeof view, .width = 100, .height = 60};
+        room.context->max_memory = 0;
+        assert_int_equal(rawdev_render(room.renderer, room.image, room.recipe, &view, &pixels), RAWDEV_OK);
+        view.x = 50;
+        room.context->max_memory = budget;
+        refused += rawdev_render(room.renderer, room.image, room.recipe, &view, &pixels) == RAWDEV_ERROR_LIMIT;
+        rd_cache_clear(room.context->engine.cache);
+        assert_int_equal(rd_cache_bytes(room.context->engine.cache), 0);
+    }
+    assert_true(refused > 0);
+    close_darkroom(room);
+}
+
 static int random_below(uint64_t *seed, int limit) {
     return (int)(random_bits(seed) % (uint64_t)limit);
 }
@@ -129,6 +151,7 @@ int main(void) {
                                        cmocka_unit_test(a_pan_computes_only_what_is_new),
                                        cmocka_unit_test(another_image_shares_nothing),
                                        cmocka_unit_test(only_a_closed_image_gives_up_its_memory),
+                                       cmocka_unit_test(a_render_over_its_budget_leaves_nothing_in_use),
                                        cmocka_unit_test(random_edits_pans_and_zooms_equal_cold_renders),
                                        cmocka_unit_test(so_they_do_under_a_tight_budget)};
     return cmocka_run_group_tests(tests, NULL, NULL);
