@@ -1,17 +1,16 @@
 #include "base/text.h"
 
-#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* The C library hands out one static object for this locale, so there is nothing to fail or free. */
-static locale_t c_locale(void) {
+locale_t rd_c_locale(void) {
     return newlocale(LC_ALL_MASK, "C", (locale_t)0);
 }
 
 int rd_vformat(char *out, size_t size, const char *format, va_list arguments) {
-    locale_t previous = uselocale(c_locale());
+    locale_t previous = uselocale(rd_c_locale());
     const int length = vsnprintf(out, size, format, arguments);
     uselocale(previous);
     return length;
@@ -26,11 +25,11 @@ int rd_format(char *out, size_t size, const char *format, ...) {
 }
 
 double rd_strtod(const char *text, char **end) {
-    return strtod_l(text, end, c_locale());
+    return strtod_l(text, end, rd_c_locale());
 }
 
 const char *rd_strerror(int number) {
-    return strerror_l(number, c_locale());
+    return strerror_l(number, rd_c_locale());
 }
 
 static bool reserve(struct rd_text *text, size_t more) {

@@ -1,12 +1,15 @@
 /* Formatting and parsing that ignore the host program's locale, and a growing buffer. */
 #pragma once
 
+#include <locale.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 
 #include "base/error.h"
 
+/* For uselocale, around code that would heed the host's. */
+locale_t rd_c_locale(void);
 /* As vsnprintf, snprintf and strtod, in the C locale. */
 __attribute__((format(printf, 3, 0))) int rd_vformat(char *out, size_t size, const char *format, va_list arguments);
 RD_PRINTF(3) int rd_format(char *out, size_t size, const char *format, ...);

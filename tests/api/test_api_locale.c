@@ -1,4 +1,4 @@
-/* A host whose decimal point is a comma gets the same text, pixels and files, and keeps its locale. */
+/* A host in any locale gets the same text, pixels and files, and keeps its locale. */
 #include <locale.h>
 #include <spawn.h>
 #include <stdlib.h>
@@ -6,21 +6,24 @@
 #include <unistd.h>
 
 #include "support/darkroom.h"
+#include "support/dng_reading.h"
 #include "support/lively.h"
 #include "support/pictures.h"
 
 /* Few machines have it installed, so it is built from its sources if need be. */
-static bool use_german(void) {
-    if (setlocale(LC_ALL, "de_DE.UTF-8"))
+static bool use_locale(const char *language, const char *characters) {
+    char name[32], program[] = "localedef", input[32], map[32];
+    rd_format(name, sizeof name, "%s.%s", language, characters);
+    if (setlocale(LC_ALL, name))
         return true;
-    struct path path = scratch_path("de_DE.ISO-8859-1");
-    char program[] = "localedef", language[] = "--inputfile=de_DE", characters[] = "--charmap=ISO-8859-1";
+    struct path path = scratch_path(name);
+    rd_format(input, sizeof input, "--inputfile=%s", language);
+    rd_format(map, sizeof map, "--charmap=%s", characters);
     pid_t child;
-    if (posix_spawnp(&child, program, NULL, NULL, (char *[]){program, language, characters, path.text, NULL},
-                     environ) == 0)
+    if (posix_spawnp(&child, program, NULL, NULL, (char *[]){program, input, map, path.text, NULL}, environ) == 0)
         waitpid(child, NULL, 0);
     setenv("LOCPATH", scratch_path("").text, 1);
-    const bool found = setlocale(LC_ALL, "de_DE.ISO-8859-1") != NULL;
+    const bool found = setlocale(LC_ALL, name) != NULL;
     unsetenv("LOCPATH");
     return found;
 }
@@ -61,7 +64,7 @@ static struct rd_text do_a_days_work(void) {
 
 static void german_changes_nothing(void **state) {
     (void)state;
-    if (!use_german())
+    if (!use_locale("de_DE", "ISO-8859-1"))
         skip();
     struct rd_text german = do_a_days_work();
     assert_string_equal(localeconv()->decimal_point, ",");
@@ -74,7 +77,27 @@ static void german_changes_nothing(void **state) {
     rd_text_free(&plain);
 }
 
+/* LibRaw matches names without regard to case, and in Turkish "I" is not the capital of "i". */
+static void a_nikon_keeps_its_colours_in_turkish(void **state) {
+    (void)state;
+    const struct dng nikon = {
+        .make = "NIKON CORPORATION", .model = "NIKON D5000", .no_matrix = true, .changes = {{50706}}};
+    const struct reading plain = read_dng(&nikon);
+    assert_true(plain.source->color.has_matrix);
+    struct rd_camera_color expected = plain.source->color;
+    reading_free(plain);
+    if (!use_locale("tr_TR", "ISO-8859-9"))
+        skip();
+    const struct reading turkish = read_dng(&nikon);
+    assert_true(uselocale((locale_t)0) == LC_GLOBAL_LOCALE);
+    setlocale(LC_ALL, "C");
+    for (int i = 0; i < 9; i++)
+        assert_near(turkish.source->color.to_srgb[i / 3][i % 3], expected.to_srgb[i / 3][i % 3], 0);
+    reading_free(turkish);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(german_changes_nothing)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(german_changes_nothing),
+                                       cmocka_unit_test(a_nikon_keeps_its_colours_in_turkish)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -47,10 +47,19 @@ int rd_handle_open(struct rd_handle *handle, const struct rd_raw_file *file) {
         const void *given;
         void *as_wanted; /* by LibRaw 0.20, which does not write to it */
     } bytes = {file->bytes};
+    locale_t previous = uselocale(rd_c_locale());
     const int code = file->path ? open_file(handle->libraw, file)
                                 : libraw_open_buffer(handle->libraw, bytes.as_wanted, file->length);
+    uselocale(previous);
     if (code != LIBRAW_SUCCESS)
         rd_handle_close(handle);
+    return code;
+}
+
+int rd_handle_run(struct rd_handle *handle, int (*step)(libraw_data_t *)) {
+    locale_t previous = uselocale(rd_c_locale());
+    const int code = step(handle->libraw);
+    uselocale(previous);
     return code;
 }
 

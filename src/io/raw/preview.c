@@ -66,7 +66,7 @@ rawdev_status rd_source_preview(const struct rd_source *source, struct rd_previe
     struct rd_handle handle;
     int code = rd_handle_open(&handle, source->file);
     if (code == LIBRAW_SUCCESS)
-        code = libraw_unpack_thumb(handle.libraw);
+        code = rd_handle_run(&handle, libraw_unpack_thumb);
     rawdev_status status = rd_libraw_starved(code) ? rd_fail_memory(error) : RAWDEV_OK;
     if (code == LIBRAW_SUCCESS) {
         status = copy_thumbnail(&handle.libraw->thumbnail, preview, error);

@@ -96,7 +96,7 @@ static rawdev_status unpack(struct rd_reader *reader, struct rd_error *error) {
     const libraw_data_t *libraw = handle->libraw;
     if (libraw) {
         handle->damaged = handle->truncated = false;
-        code = libraw_unpack(handle->libraw);
+        code = rd_handle_run(handle, libraw_unpack);
     }
     if (!libraw || code != LIBRAW_SUCCESS || handle->damaged || handle->truncated)
         return rd_explain_unpack_failure(reader, code, error);
