@@ -1,5 +1,6 @@
 #include "color/highlight_map.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "color/memo.h"
@@ -22,14 +23,33 @@ static inline void add_sums(struct rd_highlight_sums *total, const struct rd_hig
     total->product += weight * part->product;
 }
 
-static void add_reading(const struct rd_reading *reading, const float per_saturation[3], float ceiling,
+/* A square that straddles an edge gives each colour a different light. So four squares are averaged, which cancels a
+ * slope, and their weight falls where they disagree. */
+static float read_evenly(const struct rd_sampler *sampler, int x, int y, struct rd_reading *mean) {
+    float least = INFINITY, most = 0;
+    *mean = (struct rd_reading){0};
+    for (int i = 0; i < 4; i++) {
+        const struct rd_reading one = rd_read_sensor(sampler, x + i % 2, y + i / 2);
+        const float sum = one.level[0] + one.level[1] + one.level[2];
+        least = sum < least ? sum : least;
+        most = sum > most ? sum : most;
+        for (int c = 0; c < 3; c++) {
+            mean->level[c] += one.level[c] / 4;
+            mean->fullest[c] = one.fullest[c] > mean->fullest[c] ? one.fullest[c] : mean->fullest[c];
+        }
+    }
+    const float roughness = most > 0 ? (most - least) / (0.05f * most) : 0, square = roughness * roughness;
+    return 1 / (1 + square * square * square * square);
+}
+
+static void add_reading(const struct rd_reading *reading, float weight, const float per_saturation[3], float ceiling,
                         struct rd_highlight_node *node) {
     struct rd_highlight_sums one = {.weight = 1};
     float near[3];
     bool known[3];
     for (int c = 0; c < 3; c++) {
         known[c] = reading->fullest[c] < ceiling;
-        near[c] = known[c] ? nearness(reading->fullest[c] / ceiling) : 0;
+        near[c] = known[c] ? weight * nearness(reading->fullest[c] / ceiling) : 0;
         one.color[c] = reading->level[c] * per_saturation[c];
     }
     if (known[0] && known[2])
@@ -58,11 +78,12 @@ static void read_picture(const struct rd_source *source, float ceiling, struct r
     const int across = (map->columns - 1) * READINGS_PER_CELL, down = (map->rows - 1) * READINGS_PER_CELL;
     for (int row = 0; row <= down; row++)
         for (int column = 0; column <= across; column++) {
-            const struct rd_reading reading =
-                rd_read_sensor(&sampler, source->width * column / across, source->height * row / down);
+            struct rd_reading reading;
+            const float weight =
+                read_evenly(&sampler, source->width * column / across, source->height * row / down, &reading);
             const int x = (column + READINGS_PER_CELL / 2) / READINGS_PER_CELL,
                       y = (row + READINGS_PER_CELL / 2) / READINGS_PER_CELL;
-            add_reading(&reading, per_saturation, ceiling, &map->nodes[y * map->columns + x]);
+            add_reading(&reading, weight, per_saturation, ceiling, &map->nodes[y * map->columns + x]);
         }
 }
 

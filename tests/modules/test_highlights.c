@@ -224,6 +224,31 @@ static void reconstruct_beats_clip_on_generated_scenes(void **state) {
     }
 }
 
+/* Grey twigs before a grey sky, which clips green alone from row `*user` down. */
+static double twigs(const void *user, int x, int y, int color) {
+    const double twig = fmin(fmax(2.5 - fabs(fmod(x + 0.37 * y, 23) - 11), 0), 1);
+    const double sky = fmin(1 + (y - *(const int *)user) / 80.0, 1.25);
+    return fmin(16000 * camera_neutral[color] * sky * (1 - 0.96 * twig), 16000);
+}
+
+static void edges_do_not_tint_the_clipped_light_between_them(void **state) {
+    (void)state;
+    for (int k = 0; k < 4; k++) {
+        const struct dng dng = {300,
+                                200,
+                                k & 1 ? DNG_XTRANS : NULL,
+                                .sample = twigs,
+                                .user = &(int){k & 2 ? 24 : -99},
+                                .neutral = {camera_neutral, 3}};
+        const struct picture out = develop_dng(&dng, NULL, &after_highlights);
+        double excess = 0;
+        for (const float *p = picture_at(out, 0, 100); p < picture_at(out, 0, 200); p += 3)
+            excess += (p[1] - (p[0] + p[2]) / 2) / (100.0 * out.width);
+        assert_near(excess, 0, 0.02);
+        picture_free(out);
+    }
+}
+
 /* Every fifth site keeps a Bayer pattern. */
 static void reconstruct_beats_clip_on_the_samples(void **state) {
     (void)state;
@@ -287,6 +312,7 @@ int main(void) {
         cmocka_unit_test(a_blown_area_is_neutral_at_any_exposure),
         cmocka_unit_test(a_glow_has_no_rings),
         cmocka_unit_test(reconstruct_beats_clip_on_generated_scenes),
+        cmocka_unit_test(edges_do_not_tint_the_clipped_light_between_them),
         cmocka_unit_test(reconstruct_beats_clip_on_the_samples),
         cmocka_unit_test(a_stated_white_level_is_where_clipping_starts),
         cmocka_unit_test(reconstruct_is_the_same_in_any_region_and_orientation),
