@@ -46,6 +46,15 @@ static rawdev_status reduce_early(struct rd_builder *builder, int last) {
     return RAWDEV_OK;
 }
 
+/* A camera that writes these opcodes counts on them, so a picture without them can be badly bent or shaded. */
+static void warn_of_unused_optics(const struct rd_builder *builder) {
+    const struct rd_optics *optics = &builder->source->optics;
+    if (optics->warp_planes)
+        rd_warn(builder->warnings, "the DNG opcode WarpRectilinear is not applied; set lens=on");
+    if (optics->has_vignette)
+        rd_warn(builder->warnings, "the DNG opcode FixVignetteRadial is not applied; set lens=on");
+}
+
 static rawdev_status add_modules(struct rd_builder *builder, int last) {
     const int whitebalance = rd_module_index("whitebalance");
     for (int module = 0; module <= last; module++) {
@@ -53,6 +62,8 @@ static rawdev_status add_modules(struct rd_builder *builder, int last) {
             RD_TRY(reduce_early(builder, last));
         if (takes_part(builder, module))
             RD_TRY(rd_builder_add_module(builder, module));
+        else if (module == rd_module_index("lens"))
+            warn_of_unused_optics(builder);
     }
     return RAWDEV_OK;
 }

@@ -166,6 +166,15 @@ static void lens_opcodes_and_noise_are_kept(void **state) {
     reading_free(reading);
 }
 
+static void a_missing_colour_matrix_gets_a_warning(void **state) {
+    (void)state;
+    for (int mono = 0; mono < 2; mono++) {
+        const struct reading reading = read_dng(&(struct dng){.pattern = mono ? DNG_MONO : NULL, .no_matrix = true});
+        assert_int_equal(image_warns_of(reading.image, "no colour matrix"), !mono);
+        reading_free(reading);
+    }
+}
+
 static void each_opcode_not_applied_gets_a_warning(void **state) {
     (void)state;
     const struct reading reading =
@@ -219,6 +228,7 @@ int main(void) {
                                        cmocka_unit_test(a_lens_is_named_by_its_range),
                                        cmocka_unit_test(calibrations_are_read_whole),
                                        cmocka_unit_test(lens_opcodes_and_noise_are_kept),
+                                       cmocka_unit_test(a_missing_colour_matrix_gets_a_warning),
                                        cmocka_unit_test(each_opcode_not_applied_gets_a_warning),
                                        cmocka_unit_test(marked_sites_are_filled_from_their_colour),
                                        cmocka_unit_test(a_crop_outside_the_picture_is_ignored)};

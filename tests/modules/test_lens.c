@@ -153,6 +153,20 @@ static void a_senseless_warp_is_warned_of_and_left_out(void **state) {
     }
 }
 
+static void opcodes_are_warned_of_while_the_module_is_off(void **state) {
+    (void)state;
+    const struct dng dng = {.sample = slope,
+                            .opcodes = {DNG_WARP_RECTILINEAR(1, 1, -0.05, 0, 0, 0, 0, 0.5, 0.5),
+                                        DNG_FIX_VIGNETTE(0.3, 0, 0, 0, 0, 0.5, 0.5)}};
+    for (int on = 0; on < 2; on++) {
+        picture_free(develop_dng(&dng, on ? SETTINGS("lens=on") : NULL, NULL));
+        assert_int_equal(warned_of("WarpRectilinear is not applied"), !on);
+        assert_int_equal(warned_of("FixVignetteRadial is not applied"), !on);
+    }
+    picture_free(develop_dng(&(struct dng){.sample = slope}, NULL, NULL));
+    assert_false(warned_of("opcode"));
+}
+
 static void any_vignette_gives_a_finite_picture(void **state) {
     (void)state;
     const struct dng dng = {.sample = slope, .opcodes = {DNG_FIX_VIGNETTE(-1e8, 1e8, -1e8, 1e8, 1e8, -1e6, 1e6)}};
@@ -174,6 +188,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(matches_the_specification_with_every_switch),
                                        cmocka_unit_test(one_resampling_serves_lens_orientation_and_clipping),
                                        cmocka_unit_test(a_senseless_warp_is_warned_of_and_left_out),
+                                       cmocka_unit_test(opcodes_are_warned_of_while_the_module_is_off),
                                        cmocka_unit_test(any_vignette_gives_a_finite_picture),
                                        cmocka_unit_test(an_unknown_lens_is_warned_of_and_left_alone)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -347,6 +347,8 @@ void rd_dng_read_color(const struct rd_ifd *first, struct rd_source *source) {
         color->has_matrix = true;
     else if (color->calibration_count)
         rd_warn(&source->warnings, "the DNG's colour matrix makes no sense: colours may be wrong");
+    else if (colors > 1 && !color->has_matrix)
+        rd_warn(&source->warnings, "the DNG has no colour matrix, so its colours are taken as sRGB's");
     double values[4] = {0};
     if (read_positive(first, ANALOG_BALANCE, values, colors))
         memcpy(color->analog_balance, values, (size_t)colors * sizeof values[0]);
