@@ -1,8 +1,9 @@
 #include "io/strip_pool.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <stdlib.h>
+
+#include "base/cores.h"
 
 enum { MAX_THREADS = 16, SLOTS_PER_THREAD = 3, STRIP_BYTES = 256 << 10 };
 
@@ -53,11 +54,6 @@ static void *work(void *user) {
     return NULL;
 }
 
-static int usable_cores(void) {
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : MAX_THREADS;
-}
-
 int rd_strip_rows(const struct rd_encoding *encoding) {
     return rd_clamp((int)(STRIP_BYTES / encoding->row_bytes), 1, encoding->picture.height);
 }
@@ -67,7 +63,7 @@ struct rd_strip_pool *rd_strip_pool_new(const struct rd_encoding *encoding, rd_s
     struct rd_strip_pool *pool = malloc(sizeof *pool);
     if (!pool)
         return NULL;
-    const int threads = rd_clamp(rd_min(usable_cores(), encoding->picture.height / strip_rows), 1, MAX_THREADS);
+    const int threads = rd_clamp(rd_min(rd_usable_cores(), encoding->picture.height / strip_rows), 1, MAX_THREADS);
     *pool = (struct rd_strip_pool){.encoding = encoding,
                                    .strip_bytes = encoding->row_bytes * (size_t)strip_rows,
                                    .take = take,

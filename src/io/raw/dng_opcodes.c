@@ -199,7 +199,6 @@ static enum outcome read_opcode(uint32_t id, struct cursor *cursor, int list, st
     case FIX_BAD_PIXELS_LIST:
         return repairable ? read_bad_list(cursor, &dng->defects) : NOT_APPLIED;
     case MAP_POLYNOMIAL:
-
         return read_correction(cursor, true, list, source);
     case GAIN_MAP:
         return read_correction(cursor, false, list, source);

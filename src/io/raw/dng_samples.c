@@ -4,11 +4,11 @@
 #include <libdeflate.h>
 #include <math.h>
 #include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/cores.h"
 #include "io/raw/lossless_jpeg.h"
 #include "io/raw/lossy_jpeg.h"
 
@@ -300,9 +300,7 @@ static void *work(void *argument) {
 }
 
 static int thread_count(const struct rd_dng *dng) {
-    cpu_set_t cpus;
-    const int available = sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
-    return rd_clamp(dng->width * dng->height / SAMPLES_PER_THREAD, 1, rd_min(available, MAX_THREADS));
+    return rd_clamp(dng->width * dng->height / SAMPLES_PER_THREAD, 1, rd_min(rd_usable_cores(), MAX_THREADS));
 }
 
 rawdev_status rd_dng_decode(const struct rd_dng *dng, const struct rd_raw_file *file, void *samples,

@@ -8,9 +8,10 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <tiffio.h>
 
-enum { MAX_TAG_BYTES = 64 << 20, EXIF_SEARCH_BYTES = 4096 };
+#include "io/quiet_tiff.h"
+
+enum { EXIF_SEARCH_BYTES = 4096 };
 
 struct rd_ifd {
     const struct rd_raw_file *file;
@@ -30,11 +31,6 @@ static tmsize_t read_bytes(thandle_t handle, void *out, tmsize_t wanted) {
     return wanted;
 }
 
-static tmsize_t write_nothing(thandle_t handle, void *bytes, tmsize_t length) {
-    (void)handle, (void)bytes, (void)length;
-    return -1;
-}
-
 static toff_t file_length(thandle_t handle) {
     const struct rd_ifd *tags = handle;
     return tags->file->length - tags->base;
@@ -46,39 +42,20 @@ static toff_t seek(thandle_t handle, toff_t offset, int whence) {
     return tags->position;
 }
 
-static int close_nothing(thandle_t handle) {
-    (void)handle;
-    return 0;
-}
-
-static int keep_quiet(TIFF *tiff, void *user, const char *module, const char *format, va_list arguments) {
-    (void)tiff, (void)user, (void)module, (void)format, (void)arguments;
-    return 1;
-}
-
 /* libtiff skips a tag that it has no memory for, which only errno tells from a tag that is absent. */
 static rawdev_status read_directory(const struct rd_ifd *like, uint64_t offset, bool is_gps, struct rd_ifd **out,
                                     struct rd_error *error) {
     struct rd_ifd *tags = malloc(sizeof *tags);
-    TIFFOpenOptions *options = TIFFOpenOptionsAlloc();
-    bool readable = false, starved = !tags || !options;
-    if (tags) {
-        *tags = *like;
-        tags->position = 0;
-        tags->tiff = NULL;
-    }
-    if (!starved) {
-        TIFFOpenOptionsSetErrorHandlerExtR(options, keep_quiet, NULL);
-        TIFFOpenOptionsSetWarningHandlerExtR(options, keep_quiet, NULL);
-        TIFFOpenOptionsSetMaxSingleMemAlloc(options, MAX_TAG_BYTES);
-        errno = 0;
-        tags->tiff = TIFFClientOpenExt("raw", "rhm", tags, read_bytes, write_nothing, seek, close_nothing, file_length,
-                                       NULL, NULL, options);
-        if (tags->tiff && offset && TIFFCreateDirectory(tags->tiff) == 0)
-            readable = is_gps ? TIFFReadEXIFDirectory(tags->tiff, offset) : TIFFReadGPSDirectory(tags->tiff, offset);
-        starved = errno == ENOMEM;
-    }
-    TIFFOpenOptionsFree(options);
+    if (!tags)
+        return rd_fail_memory(error);
+    *tags = *like;
+    tags->position = 0;
+    errno = 0;
+    tags->tiff = rd_quiet_tiff("rhm", tags, read_bytes, seek, file_length);
+    const bool readable =
+        tags->tiff && offset && TIFFCreateDirectory(tags->tiff) == 0 &&
+        (is_gps ? TIFFReadEXIFDirectory(tags->tiff, offset) : TIFFReadGPSDirectory(tags->tiff, offset));
+    const bool starved = errno == ENOMEM;
     if (readable && !starved)
         *out = tags;
     else
