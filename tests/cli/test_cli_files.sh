@@ -45,6 +45,17 @@ exits 0 rawdev a.dng -o pipe
 wait $!
 same piped.tif good.tif
 
+# No file takes the place of a closed standard stream, where messages would run into it.
+rawdev pipe -o closed.tif <&- >&- 2>&- &
+{
+    readlink "/proc/$!/fd/"{0,1,2} >"$out" || true
+    cat a.dng
+} >pipe
+wait $!
+[[ $(xargs <"$out") == "/dev/null /dev/null /dev/null" ]] || fail "a closed stream was left open to files"
+same closed.tif good.tif
+exits 1 bash -c 'exec rawdev a.dng -o - >&-'
+
 # Folders.
 mkdir -p shoot/day2 shoot/.trash
 for name in A.DNG b.dng ._b.dng day2/b.dng .trash/c.dng old.TIF; do cp a.dng "shoot/$name"; done

@@ -1,5 +1,6 @@
 #include "environment.h"
 
+#include <fcntl.h>
 #include <malloc.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -123,6 +124,12 @@ static void extend_path(void) {
     char *longer = formatted("%s%s/usr/bin:/bin", path ? path : "", path ? ":" : "");
     setenv("PATH", longer, 1);
     free(longer);
+}
+
+void hold_standard_streams(void) {
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY); /* the lowest free one */
 }
 
 void prepare_environment(void) {

@@ -1,6 +1,9 @@
 /* The machine that the command finds itself on. */
 #pragma once
 
+/* Takes up those of descriptors 0, 1 and 2 that are closed, or a picture would get one, and messages with it. Using
+ * them still fails. Call it before opening any file. */
+void hold_standard_streams(void);
 /* Sets PoCL's variables and tunes malloc. Call it before any thread or OpenCL call. */
 void prepare_environment(void);
 /* By the CPU affinity and a container's quota. */

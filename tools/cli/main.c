@@ -28,6 +28,7 @@ static void run_plain_listing(const struct options *options) {
 }
 
 int main(int argc, char **argv) {
+    hold_standard_streams();
     struct options options;
     parse_options(argc, argv, &options);
     run_plain_listing(&options);
