@@ -20,7 +20,7 @@
  *
  * Errors. A function that fails returns a status and leaves its objects usable. If its first argument is an object that
  * is not `const`, that has the message. A pointer may be NULL only where that is said. The library never prints, exits
- * or aborts, and neither reads nor changes the locale.
+ * or aborts, and neither reads nor changes the locale. LibRaw may let libjpeg print a line about a damaged preview.
  *
  * Recovery. When a GPU fails or runs out of memory, the render goes on in smaller strips. If that fails too, a context
  * whose device is "auto" moves to the CPU and stays there. Either way the render succeeds, with a warning.
