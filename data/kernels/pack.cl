@@ -29,7 +29,8 @@ INLINE vint half_bits(vfloat v) {
         if (VECTOR_WIDTH > 1 && channels == 3) {                                                                       \
             ROLLED for (; i + VECTOR_WIDTH <= pixels; i += VECTOR_WIDTH, to += 3 * VECTOR_WIDTH) {                     \
                 const vfloat *bits = p[i / VECTOR_WIDTH];                                                              \
-                FOR_LANES(lane) UNROLL for (int c = 0; c < 3; c++) to[3 * lane + c] = as_uint(LANE(bits[c], lane));    \
+                FOR_LANES (lane)                                                                                       \
+                    UNROLL for (int c = 0; c < 3; c++) to[3 * lane + c] = as_uint(LANE(bits[c], lane));                \
             }                                                                                                          \
         }                                                                                                              \
         ROLLED for (; i < (VECTOR_WIDTH == 1 ? 1 : pixels); i++, to += channels) {                                     \

@@ -35,7 +35,7 @@ INLINE float2 table_pair_at(TABLES, int table, uint index) {
 
 /* Entry `index` of a table with two floats an entry. */
 INLINE void table_pair(TABLES, int table, vint index, vfloat *first, vfloat *second) {
-    FOR_LANES(i) {
+    FOR_LANES (i) {
         const float2 pair = table_pair_at(tables, table, LANE(index, i));
         LANE(*first, i) = pair.x;
         LANE(*second, i) = pair.y;
@@ -44,7 +44,7 @@ INLINE void table_pair(TABLES, int table, vint index, vfloat *first, vfloat *sec
 
 /* Entry `index` of a table with four floats an entry. */
 INLINE void table_quad(TABLES, int table, vint index, vfloat entry[4]) {
-    FOR_LANES(i) {
+    FOR_LANES (i) {
         const float4 quad = table_quad_at(tables, table, LANE(index, i));
         LANE(entry[0], i) = quad.x;
         LANE(entry[1], i) = quad.y;
