@@ -6,9 +6,10 @@ enum highlights_mode { HIGHLIGHTS_RECONSTRUCT, HIGHLIGHTS_CLIP, HIGHLIGHTS_LCH }
 #define HIGHLIGHTS_DOUBTFUL 0.94f
 #define HIGHLIGHTS_CLIPPED 0.985f
 
-/* How the channels relate around a place: the slope and intercept of the lines that give R from G, R from B, B from G
- * and B from R; then G over the mean of R and B. */
-enum { HIGHLIGHTS_GREEN_RATIO = 8, HIGHLIGHTS_RELATIONS };
+/* How the channels relate around a place: the slope and intercept of the lines that give R from G, R from B, B from G,
+ * B from R, and G from the mean of R and B. Then, for where one of those is clipped too, G as shares of that estimate,
+ * of R, of B and of 1. */
+enum { HIGHLIGHTS_GREEN = 8, HIGHLIGHTS_LATE_GREEN = 10, HIGHLIGHTS_RELATIONS = 14 };
 
 struct highlights_grid {
     int nodes, columns, rows;   /* in data: each node's relations */
@@ -130,7 +131,10 @@ INLINE void highlights_reconstruct(vfloat *p, global const struct highlights_uni
     const vfloat blue = vmix(around[4] * p[1] + around[5], around[6] * p[0] + around[7], clipped[1]);
     color[0] = highlights_raise(p[0], red, clipped[0]);
     color[2] = highlights_raise(p[2], blue, clipped[2]);
-    color[1] = highlights_raise(p[1], (color[0] + color[2]) * 0.5f * around[HIGHLIGHTS_GREEN_RATIO], clipped[1]);
+    const vfloat *line = around + HIGHLIGHTS_GREEN, *shares = around + HIGHLIGHTS_LATE_GREEN;
+    const vfloat early = (color[0] + color[2]) * 0.5f * line[0] + line[1];
+    const vfloat late = early * shares[0] + p[0] * shares[1] + p[2] * shares[2] + shares[3];
+    color[1] = highlights_raise(p[1], vmix(early, late, vmax(clipped[0], clipped[2])), clipped[1]);
 
     const vfloat last = highlights_ramp(vmin(vmin(full[0], full[1]), full[2]), 0.85f, HIGHLIGHTS_CLIPPED);
     const vfloat blown = last * last * (3.0f - 2.0f * last) * vmax(vmax(clipped[0], clipped[1]), clipped[2]);

@@ -28,6 +28,9 @@ static inline void add_sums(struct rd_highlight_sums *total, const struct rd_hig
 static float read_evenly(const struct rd_sampler *sampler, int x, int y, struct rd_reading *mean) {
     float least = INFINITY, most = 0;
     *mean = (struct rd_reading){0};
+    /* At the border the squares would coincide, and agree on any edge. */
+    x = rd_min(x, sampler->source->width - sampler->side - 1);
+    y = rd_min(y, sampler->source->height - sampler->side - 1);
     for (int i = 0; i < 4; i++) {
         const struct rd_reading one = rd_read_sensor(sampler, x + i % 2, y + i / 2);
         const float sum = one.level[0] + one.level[1] + one.level[2];
@@ -52,15 +55,15 @@ static void add_reading(const struct rd_reading *reading, float weight, const fl
         near[c] = known[c] ? weight * nearness(reading->fullest[c] / ceiling) : 0;
         one.color[c] = reading->level[c] * per_saturation[c];
     }
-    if (known[0] && known[2])
-        add_sums(&node->green, &one, near[1]);
     for (int k = 0; k < RD_HIGHLIGHT_PAIRS; k++) {
-        const int wanted = rd_highlight_pairs[k][0], given = rd_highlight_pairs[k][1];
-        one.squares[0] = one.color[wanted] * one.color[wanted];
-        one.squares[1] = one.color[given] * one.color[given];
-        one.product = one.color[wanted] * one.color[given];
-        if (known[given])
-            add_sums(&node->pairs[k], &one, near[wanted]);
+        const int *pair = rd_highlight_pairs[k];
+        if (!known[pair[1]] || !known[pair[2]] || (k > RD_GREEN_BY_BOTH && known[0] && known[2]))
+            continue;
+        const float wanted = one.color[pair[0]], given = (one.color[pair[1]] + one.color[pair[2]]) / 2;
+        one.squares[0] = wanted * wanted;
+        one.squares[1] = given * given;
+        one.product = wanted * given;
+        add_sums(&node->pairs[k], &one, near[pair[0]]);
     }
 }
 
@@ -95,7 +98,6 @@ static struct rd_highlight_node gather(const struct rd_highlight_map *own, int x
             const struct rd_highlight_node *node = &own->nodes[row * own->columns + column];
             const float spread = (float)(1 + (column - x) * (column - x) + (row - y) * (row - y));
             const float weight = 1 / (spread * spread * spread);
-            add_sums(&total.green, &node->green, weight);
             for (int k = 0; k < RD_HIGHLIGHT_PAIRS; k++)
                 add_sums(&total.pairs[k], &node->pairs[k], weight);
         }

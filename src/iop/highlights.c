@@ -37,9 +37,9 @@ static double held_ratio(double wanted, double given) {
 
 /* Light of one hue keeps its ratios as it brightens. Among mixed hues a ratio would paint false colours, and keeping
  * the difference is safer. */
-static void fit_line(const struct rd_highlight_sums *sums, const int pair[2], const float *saturation, float line[2]) {
+static void fit_line(const struct rd_highlight_sums *sums, const int pair[3], const float *saturation, float line[2]) {
     const struct rd_vector mean = mean_color(sums, saturation);
-    const double wanted = mean.v[pair[0]], given = mean.v[pair[1]], product = sums->product;
+    const double wanted = mean.v[pair[0]], given = (mean.v[pair[1]] + mean.v[pair[2]]) / 2, product = sums->product;
     const double variance = product > 0 ? (double)sums->squares[0] * sums->squares[1] / (product * product) - 1 : 1;
     const double mixed = variance / (0.15 * 0.15); /* 1 where the ratio varies by 15% */
     const double slope = 1 + (held_ratio(wanted, given) - 1) / (1 + mixed * mixed);
@@ -47,11 +47,26 @@ static void fit_line(const struct rd_highlight_sums *sums, const int pair[2], co
     line[1] = (float)(wanted - slope * given);
 }
 
+/* In a coloured lamp red or blue clips first, and the green of other, paler light says nothing of it. So each way of
+ * telling green counts by how much of it was seen nearby. */
+static void fit_late_green(const struct rd_highlight_node *node, const float *saturation, float *shares) {
+    const float by_both = node->pairs[RD_GREEN_BY_BOTH].weight + 1e-6f;
+    const float total = by_both + node->pairs[RD_GREEN_BY_RED].weight + node->pairs[RD_GREEN_BY_BLUE].weight;
+    shares[0] = by_both / total;
+    shares[3] = 0;
+    for (int k = 0; k < 2; k++) {
+        float line[2];
+        fit_line(&node->pairs[RD_GREEN_BY_RED + k], rd_highlight_pairs[RD_GREEN_BY_RED + k], saturation, line);
+        const float share = node->pairs[RD_GREEN_BY_RED + k].weight / total;
+        shares[1 + k] = share * line[0];
+        shares[3] += share * line[1];
+    }
+}
+
 static void relate_channels(const struct rd_highlight_node *node, const float *saturation, float *relations) {
-    for (int k = 0; k < RD_HIGHLIGHT_PAIRS; k++)
+    for (int k = 0; k <= RD_GREEN_BY_BOTH; k++)
         fit_line(&node->pairs[k], rd_highlight_pairs[k], saturation, relations + 2 * k);
-    const struct rd_vector green = mean_color(&node->green, saturation);
-    relations[HIGHLIGHTS_GREEN_RATIO] = (float)held_ratio(green.v[1], (green.v[0] + green.v[2]) / 2);
+    fit_late_green(node, saturation, relations + HIGHLIGHTS_LATE_GREEN);
 }
 
 /* A user who states the white level knows better where the sensor clips. */

@@ -139,6 +139,28 @@ static void a_glow_has_no_rings(void **state) {
     }
 }
 
+/* A lamp of the colour `user`, which clips two channels, and a white one. */
+static double two_lamps(const void *user, int x, int y, int color) {
+    const double *tint = user, down = pow(y - 200, 2);
+    const double light =
+        tint[color] * exp(-(pow(x - 170, 2) + down) / 6000) + 3 * exp(-(pow(x - 470, 2) + down) / 6000);
+    return fmin(16000 * camera_neutral[color] * light, 16000);
+}
+
+static void a_coloured_lamp_keeps_its_hue_where_green_clips_second(void **state) {
+    (void)state;
+    const double tints[][3] = {{7, 1.4, 0.6}, {0.5, 1.4, 6}};
+    for (int i = 0; i < 4; i++) {
+        const double *tint = tints[i / 2];
+        const struct dng dng = {
+            600, 400, i % 2 ? DNG_XTRANS : NULL, .sample = two_lamps, .user = tint, .neutral = {camera_neutral, 3}};
+        const struct picture out = develop_dng(&dng, NULL, &after_highlights);
+        for (int x = 110; x < 230; x++)
+            assert_near(picture_at(out, x, 200)[1] / (tint[1] * exp(-pow(x - 170, 2) / 6000)), 1, 0.1);
+        picture_free(out);
+    }
+}
+
 /* A scene is a source's samples above black, at a gain. */
 struct scene {
     struct dng dng;
@@ -311,6 +333,7 @@ int main(void) {
         cmocka_unit_test(reconstruct_leaves_unclipped_pixels_alone),
         cmocka_unit_test(a_blown_area_is_neutral_at_any_exposure),
         cmocka_unit_test(a_glow_has_no_rings),
+        cmocka_unit_test(a_coloured_lamp_keeps_its_hue_where_green_clips_second),
         cmocka_unit_test(reconstruct_beats_clip_on_generated_scenes),
         cmocka_unit_test(edges_do_not_tint_the_clipped_light_between_them),
         cmocka_unit_test(reconstruct_beats_clip_on_the_samples),
