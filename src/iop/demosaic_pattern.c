@@ -7,39 +7,40 @@ enum { MAX_SIDE = 2 * PATTERN_MARGIN + 1 };
 static const struct rd_filter_model undirected = {1, 1, 1, 1};
 static const struct rd_filter_model directed[2] = {{0.15, 1, 0.15, 1}, {1, 0.15, 1, 0.15}};
 
-/* Least-squares fits, rounded, on Kodak and McMaster images and on reduced raws; for the full refinements also on other
- * photographs, and on copies with a lens's blur and colour fringes. A row is a term, and a column a cue. */
+/* Least-squares fits, rounded, on reduced photographs and raws, on altered copies of those, and on generated lines with
+ * colour fringes. The Kodak and McMaster images score the result and must stay out of the fit, which docs/quality.md
+ * describes. A row is a term, and a column a cue. */
 const struct refine_gains rd_refine_gains[] = {
-    [RD_REFINE_PATTERN_QUICKLY] = {{{-0.05F, 0.8F}, {1.5F, -1.9F}, {0.75F, 0.25F}, {0, 0.05F}},
-                                   {{0.15F, 0.55F}, {1.25F, -1.1F}, {0.6F, 0.2F}, {0, 0.2F}}},
-    [RD_REFINE_PATTERN_FULLY] = {{{0.73F, -0.05F, -0.75F, 0.07F},
-                                  {-0.04F, -0.49F, 0.88F, -0.24F},
-                                  {1.53F, 0.38F, -1.16F, -1.45F},
-                                  {0.11F, -0.06F, 0.05F, -0.28F},
-                                  {-0.25F, 1.02F, 0.64F, 0.4F},
-                                  {0.55F, -0.66F, -0.47F, -0.64F},
-                                  {0.07F, 0.06F, 0.32F, 0.06F}},
-                                 {{0.44F, -0.18F, -0.27F, -0.19F},
-                                  {0.47F, -0.25F, 0.35F, -0.52F},
-                                  {0.78F, 0.13F, -0.4F, -0.83F},
-                                  {0.12F, 0.09F, -0.11F, -0.23F},
-                                  {0.04F, 0.53F, 0.58F, 0.67F},
-                                  {0.48F, -0.34F, -0.66F, -0.83F},
-                                  {0.08F, 0.17F, 0.08F, -0.03F}}},
-    [RD_REFINE_BAYER_FULLY] = {{{0.9F, -0.19F, -0.75F, -0.9F},
-                                {0.26F, -0.9F, 0.63F, 0.21F},
-                                {1.73F, -0.34F, -1.64F, -0.55F},
-                                {0.19F, 0.02F, 0.08F, -0.32F},
-                                {0.25F, 1.52F, -1.33F, -0.16F},
-                                {0.06F, -0.6F, 0.29F, -0.14F},
-                                {0, 0.13F, 0.2F, -0.06F}},
-                               {{-0.38F, 0.37F, 0.94F, -0.13F},
-                                {1.2F, -0.6F, -0.84F, -1.04F},
-                                {0.52F, 0.61F, -0.82F, -0.47F},
-                                {0.05F, 0.23F, 0.16F, -0.14F},
-                                {0.38F, 0.34F, -0.01F, 0.51F},
-                                {0.16F, -0.08F, -0.47F, -0.55F},
-                                {-0.05F, 0.12F, 0.34F, -0.01F}}}};
+    [RD_REFINE_PATTERN_QUICKLY] = {{{0.1F, 0.58F}, {0.71F, -1.06F}, {-0.06F, 0.7F}, {-0.16F, 0.27F}},
+                                   {{0.18F, 0.24F}, {0.88F, -0.57F}, {-0.08F, 0.62F}, {-0.03F, 0.33F}}},
+    [RD_REFINE_PATTERN_FULLY] = {{{0.78F, -0.09F, -1.22F, -0.1F},
+                                  {0.2F, -0.57F, 1, -0.13F},
+                                  {1.14F, 0.79F, -0.44F, -1.83F},
+                                  {0.22F, -0.15F, 0.02F, -0.39F},
+                                  {-0.14F, 0.25F, 0.95F, 0.45F},
+                                  {0.31F, -0.2F, -0.58F, -0.55F},
+                                  {-0.02F, 0.11F, 0.44F, -0.04F}},
+                                 {{0.54F, 0.19F, -0.5F, -0.35F},
+                                  {0.87F, -0.56F, -0.31F, -0.27F},
+                                  {0.73F, 0.72F, -0.66F, -0.97F},
+                                  {0.15F, 0.06F, -0.06F, -0.25F},
+                                  {0.12F, 0.07F, 1.19F, 0.74F},
+                                  {0.29F, 0.14F, -1, -0.92F},
+                                  {0.09F, 0.22F, -0.01F, -0.12F}}},
+    [RD_REFINE_BAYER_FULLY] = {{{0.28F, 4.03F, -2.58F, -3.35F},
+                                {1.1F, -4.65F, 1.79F, 2.2F},
+                                {1.06F, 0.69F, -1.06F, -0.84F},
+                                {0.21F, 0.01F, 0.04F, -0.36F},
+                                {0.63F, 1.13F, -1.34F, -0.87F},
+                                {-0.21F, -0.41F, 0.32F, 0.32F},
+                                {0.11F, 0.29F, -0.04F, -0.38F}},
+                               {{-0.31F, -0.01F, 1.2F, 0.16F},
+                                {1.38F, 0.1F, -1.84F, -1.41F},
+                                {0.43F, 0.81F, -0.54F, -0.59F},
+                                {0.04F, 0.17F, 0.19F, -0.06F},
+                                {0.31F, 0.17F, 0.53F, 0.44F},
+                                {0.09F, 0.09F, -0.7F, -0.47F},
+                                {-0.03F, 0.16F, 0.26F, -0.07F}}}};
 
 /* Whether every site has a sample of every colour within `reach` along each axis, and within that squared distance. */
 static bool covers(const struct rd_pattern *pattern, int colors, int reach, int squared_distance) {

@@ -16,9 +16,9 @@ at_least() {
 }
 
 at_least 37.4 36.0
-at_least 37.8 36.8 -s demosaic.method=best
-at_least 35.7 35.45 -p xtrans
-at_least 36.2 36.1 -p xtrans -s demosaic.method=best
+at_least 37.75 36.65 -s demosaic.method=best
+at_least 35.4 35.3 -p xtrans
+at_least 35.9 35.85 -p xtrans -s demosaic.method=best
 at_least 37.4 36.0 -s denoise.luma=1 -s hotpixels.strength=1
 at_least 28.1 28.7 --noise 20 -s denoise.luma=1
 at_least 30.05 30.6 --noise 3 --shot-noise 20 -s denoise.luma=1
