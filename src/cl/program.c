@@ -87,9 +87,11 @@ static struct rd_hash program_key(const struct rd_device *device, const struct r
 
 rawdev_status rd_program_load(struct rd_device *device, const char *file, cl_program *program, struct rd_error *error) {
     const double start = rd_now_ms();
+    /* PoCL 7's headers hide the image functions from OpenCL C 1.2 unless told of them. */
+    const char *textures = device->is_pocl ? " -DTABLES_IN_TEXTURE -D__opencl_c_images=1" : " -DTABLES_IN_TEXTURE";
     char options[256];
     rd_format(options, sizeof options, "-cl-std=CL1.2 -w -cl-denorms-are-zero -DVECTOR_WIDTH=%d%s%s",
-              device->facts.style.vector_width, device->facts.style.textures ? " -DTABLES_IN_TEXTURE" : "",
+              device->facts.style.vector_width, device->facts.style.textures ? textures : "",
               device->facts.info.is_gpu ? " -DON_GPU" : "");
     struct rd_text source = {0};
     rd_kernel_source(file, device->points, &source);
