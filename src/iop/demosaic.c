@@ -15,6 +15,8 @@ static rawdev_status interpolate(struct rd_builder *builder, enum rd_demosaic_me
     if (!rd_pattern_cover(&stage->pattern, builder->source->colors))
         return rd_fail(builder->error, RAWDEV_ERROR_UNSUPPORTED,
                        "the file's mosaic pattern does not match its %d colours", builder->source->colors);
+    if (builder->source->width < stage->pattern.width || builder->source->height < stage->pattern.height)
+        rd_warn(builder->warnings, "the picture is smaller than its mosaic's pattern, so its colours are guesses");
     const int mosaic = rd_current_image(builder);
     const int picture = rd_is_bayer(&stage->pattern) ? rd_demosaic_bayer(builder, mosaic, method)
                                                      : rd_demosaic_pattern(builder, mosaic, method);

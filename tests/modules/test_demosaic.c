@@ -239,6 +239,20 @@ static void stays_bounded_on_wild_samples_and_tiny_pictures(void **state) {
     }
 }
 
+static void warns_of_a_picture_smaller_than_its_pattern(void **state) {
+    (void)state;
+    for (int height = 5; height <= 6; height++) {
+        static const uint16_t samples[6 * 6];
+        const rawdev_mosaic mosaic = {sizeof mosaic, samples, sizeof samples, 0, 6, height, .pattern = DNG_XTRANS};
+        rawdev_image *image;
+        assert_int_equal(rawdev_image_new(&image), RAWDEV_OK);
+        assert_int_equal(rawdev_image_open_mosaic(image, &mosaic), RAWDEV_OK);
+        picture_free(develop_image(image, NULL, NULL));
+        assert_int_equal(warned_of("smaller than its mosaic"), height == 5);
+        rawdev_image_free(image);
+    }
+}
+
 static void grey_stripes(int along, double *colors) {
     colors[0] = colors[1] = colors[2] = 0.4 + 0.3 * sin(1.9 * along);
 }
@@ -442,6 +456,7 @@ int main(void) {
                                        cmocka_unit_test(gives_the_same_bytes_in_tiles_and_regions),
                                        cmocka_unit_test(does_not_depend_on_exposure),
                                        cmocka_unit_test(stays_bounded_on_wild_samples_and_tiny_pictures),
+                                       cmocka_unit_test(warns_of_a_picture_smaller_than_its_pattern),
                                        cmocka_unit_test(follows_fine_stripes),
                                        cmocka_unit_test(best_does_not_bead_colour_fringes),
                                        cmocka_unit_test(makes_no_maze_of_unequal_greens),
