@@ -46,10 +46,13 @@ static void *counted(void *object) {
     return object;
 }
 
+/* On the device: pinned memory is the host's. */
 static size_t bytes_of(cl_mem memory) {
     size_t bytes = 0;
+    cl_mem_flags flags = 0;
+    clGetMemObjectInfo(memory, CL_MEM_FLAGS, sizeof flags, &flags, NULL);
     clGetMemObjectInfo(memory, CL_MEM_SIZE, sizeof bytes, &bytes, NULL);
-    return bytes;
+    return flags & CL_MEM_ALLOC_HOST_PTR ? 0 : bytes;
 }
 
 static cl_mem weighed(cl_mem memory) {

@@ -114,7 +114,7 @@ static void reads_files_as_programs_write_them(void **state) {
         "# By a grading program\nTITLE \"Look #2, caf\xe9\"\n\nLUT_3D_SIZE 2 # points\n\n" SWAP_ROWS "\n# end",
         "\xef\xbb\xbflut_3d_size\t2\r\n0\t0\t0\r\n 0 0 1 \r\n0 1 0\r\n0 1 1\r\n1 0 0\r\n1 0 1\r\n1 1 0\r\n1 1 1",
         "LUT_3D_SIZE 2\r-0.0 .0 0.\r0 0 +1\r0 1e0 0\r0 10E-1 1\r1,0 0,0 0,0\r1 0 1\r1 1 0\r1 1 1\r",
-        "LUT_3D_SIZE 2\nLUT_3D_INPUT_RANGE 0 1\nDOMAIN_MIN 0 0 0\nDOMAIN_MAX 1 1 1\n" SWAP_ROWS};
+        ("LUT_3D_SIZE 2\nLUT_3D_INPUT_RANGE 0 1\nDOMAIN_MIN 0 0 0\nDOMAIN_MAX 1 1 1\n" SWAP_ROWS)};
     static const double swapped[] = {0.7, 0.5, 0.2};
     for (int i = 0; i < RD_COUNT(files); i++)
         check_color(files[i], strlen(files[i]), swapped);

@@ -51,7 +51,7 @@ static double room(double v) {
 }
 
 static void reference(const float *lab, double *const *blurs, int at, struct retinex r, double result[3]) {
-    const double light = fmax(2.55 * lab[0], 0), chroma = hypot(lab[1], lab[2]);
+    const double light = fmax(2.55 * lab[0], 0), chroma = hypot((double)lab[1], (double)lab[2]);
     double ratio = 0;
     for (int i = 0; i < r.count; i++)
         ratio += (log(1 + light) - log(1 + blurs[i][at])) / r.count;
