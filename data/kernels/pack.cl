@@ -23,14 +23,35 @@ INLINE vint half_bits(vfloat v) {
 
 #define PACKED(p, i, c) as_uint(((float *)&p[(i) / VECTOR_WIDTH][c])[(i) % VECTOR_WIDTH])
 
+#if VECTOR_WIDTH == 1
+#define INTERLEAVE_VECTOR(type, to, bits, channels, opaque)
+#else
+/* Where sample n of a row of pixels lies among its planes, which stand end to end. */
+#define FROM(channels, n) ((n) % channels * 16 + (n) / channels)
+#define FROM_4(channels, n) FROM(channels, n), FROM(channels, n + 1), FROM(channels, n + 2), FROM(channels, n + 3)
+#define FROM_16(channels, n)                                                                                           \
+    FROM_4(channels, n), FROM_4(channels, n + 4), FROM_4(channels, n + 8), FROM_4(channels, n + 12)
+#define BOTH(a, b) __builtin_shufflevector(a, b, FROM_16(1, 0), FROM_16(1, 16))
+#define STORE_16(channels, n) *(global stored *)(to + n) = __builtin_shufflevector(first, second, FROM_16(channels, n))
+
+#define INTERLEAVE_VECTOR(type, to, bits, channels, opaque)                                                            \
+    typedef VECTOR(type) __attribute__((aligned(sizeof(type)))) stored;                                                \
+    typedef type __attribute__((ext_vector_type(32))) two_planes;                                                      \
+    const two_planes first = BOTH(CONVERT(as_vuint(bits[0]), type), CONVERT(as_vuint(bits[1]), type));                 \
+    const two_planes second = BOTH(CONVERT(as_vuint(bits[2]), type), (VECTOR(type))opaque);                            \
+    if (channels == 3) {                                                                                               \
+        STORE_16(3, 0), STORE_16(3, 16), STORE_16(3, 32);                                                              \
+    } else {                                                                                                           \
+        STORE_16(4, 0), STORE_16(4, 16), STORE_16(4, 32), STORE_16(4, 48);                                             \
+    }
+#endif
+
 #define DEFINE_INTERLEAVE(type)                                                                                        \
     INLINE void interleave_##type(global type *to, vfloat p[][4], uint pixels, int channels, type opaque) {            \
         uint i = 0;                                                                                                    \
-        if (VECTOR_WIDTH > 1 && channels == 3) {                                                                       \
-            ROLLED for (; i + VECTOR_WIDTH <= pixels; i += VECTOR_WIDTH, to += 3 * VECTOR_WIDTH) {                     \
-                const vfloat *bits = p[i / VECTOR_WIDTH];                                                              \
-                FOR_LANES (lane)                                                                                       \
-                    UNROLL for (int c = 0; c < 3; c++) to[3 * lane + c] = as_uint(LANE(bits[c], lane));                \
+        if (VECTOR_WIDTH > 1 && channels >= 3) {                                                                       \
+            ROLLED for (; i + VECTOR_WIDTH <= pixels; i += VECTOR_WIDTH, to += channels * VECTOR_WIDTH) {              \
+                INTERLEAVE_VECTOR(type, to, p[i / VECTOR_WIDTH], channels, opaque)                                     \
             }                                                                                                          \
         }                                                                                                              \
         ROLLED for (; i < (VECTOR_WIDTH == 1 ? 1 : pixels); i++, to += channels) {                                     \
