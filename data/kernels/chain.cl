@@ -2,6 +2,7 @@
  * uniform, so no setting compiles anything, and the result cannot depend on how a run is split. */
 
 enum chain_format { CHAIN_PLANAR, CHAIN_U8, CHAIN_U16, CHAIN_HALF, CHAIN_FLOAT };
+enum chain_fetch { CHAIN_FETCH_NOTHING, CHAIN_FETCH_INPUT, CHAIN_FETCH_OUTPUT };
 enum { CHAIN_MAX_STEPS = 32 };
 
 /* A crop and one of the eight orientations: (x, y) comes from (x0 + xx x + xy y, y0 + yx x + yy y). */
@@ -13,6 +14,7 @@ struct chain_step {
     int uniforms; /* 0 if the module is not in this run */
     int dx, dy;   /* to its own coordinates, across the crops that follow it */
     int aux;      /* which input */
+    int fetches;  /* what it has a CPU load ahead */
 };
 
 struct chain_uniforms {
@@ -100,10 +102,45 @@ OUTLINE void chain_store(vfloat (*restrict p)[4], int count, int pixels, image o
     }
 }
 
+/* Loading and storing a chunk would leave a CPU waiting for memory, so steps ask for the next one's lines as they go.
+ */
+typedef struct {
+    ulong first, between; /* addresses of three rows of lines; 0 is none */
+} lines_ahead;
+
+INLINE void fetch_ahead(lines_ahead ahead, int line) {
+    if (ahead.first)
+        UNROLL for (int i = 0; i < 3; i++) fetch_line(ahead.first + i * ahead.between + 64 * line);
+}
+
+INLINE lines_ahead planar_lines(image of, int planes, int x, int y) {
+    const lines_ahead lines = {(ulong)address(of, 0, x, y), planes >= 3 ? of.at.plane_stride * sizeof(float) : 0};
+    return lines;
+}
+
+INLINE lines_ahead input_lines(image in, global const struct chain_uniforms *u, int x, int y) {
+    const lines_ahead none = {0, 0};
+    const bool is_along_rows = u->in_format == CHAIN_PLANAR && u->from.xx == 1;
+    return is_along_rows ? planar_lines(in, u->in_planes, u->from.x0 + x, u->from.y0 + u->from.yy * y) : none;
+}
+
+INLINE lines_ahead output_lines(image out, global const struct chain_uniforms *u, int x, int y) {
+    if (u->out_format == CHAIN_PLANAR)
+        return planar_lines(out, u->out_planes, x, y);
+    const long pixel = u->out_channels * (u->out_format == CHAIN_U8 ? 1 : u->out_format == CHAIN_FLOAT ? 4 : 2);
+    const lines_ahead lines = {(ulong)out.data + (long)(y - out.at.y) * out.at.stride + (x - out.at.x) * pixel,
+                               pixel * CHUNK * VECTOR_WIDTH / 3};
+    return lines;
+}
+
 #define DEFINE_STEP(name, index)                                                                                       \
     OUTLINE void name##_step(vfloat(*restrict p)[4], int count, global const struct name##_uniforms *restrict u,       \
-                             global const float *restrict data, TABLES, const image *restrict aux, int x, int y) {     \
-        FOR_CHUNK(i) name##_point(p[i], u, data, tables, *aux, x + i * VECTOR_WIDTH, y);                               \
+                             global const float *restrict data, TABLES, const image *restrict aux, int x, int y,       \
+                             lines_ahead ahead) {                                                                      \
+        FOR_CHUNK(i) {                                                                                                 \
+            fetch_ahead(ahead, i);                                                                                     \
+            name##_point(p[i], u, data, tables, *aux, x + i * VECTOR_WIDTH, y);                                        \
+        }                                                                                                              \
     }
 FOR_EACH_POINT(DEFINE_STEP)
 
@@ -118,7 +155,7 @@ FOR_EACH_POINT(DEFINE_STEP)
     if (u->step[index].uniforms) {                                                                                     \
         const struct chain_step step = u->step[index];                                                                 \
         name##_step(p, count, (global const struct name##_uniforms *)(data + step.uniforms), data, tables,             \
-                    AUX(step.aux), x + step.dx, y + step.dy);                                                          \
+                    AUX(step.aux), x + step.dx, y + step.dy, VECTOR_WIDTH == 1 ? ahead[0] : ahead[step.fetches]);      \
     }
 
 KERNEL(chain) {
@@ -128,6 +165,10 @@ KERNEL(chain) {
     vfloat p[CHUNK][4];
     ROLLED for (int x = begin; x < end; x += CHUNK * VECTOR_WIDTH) {
         const int pixels = min(end - x, CHUNK * VECTOR_WIDTH), count = (pixels + VECTOR_WIDTH - 1) / VECTOR_WIDTH;
+        const bool is_last = x + pixels == end;
+        const int next_x = is_last ? begin : x + pixels, next_y = y + is_last;
+        const lines_ahead ahead[] = {
+            {0, 0}, input_lines(in, u, next_x, next_y), output_lines(OUTPUT, u, next_x, next_y)};
         chain_load(p, count, in, u, x, y);
         FOR_EACH_POINT(RUN_STEP)
         chain_store(p, count, pixels, OUTPUT, u, x, y);

@@ -70,6 +70,13 @@ INLINE void store_floats(global float *to, vfloat v) {
     *(global unaligned_vfloat *)to = v;
 }
 
+/* Has a CPU start loading a cache line. Any address will do. PoCL's own prefetch() does nothing. */
+INLINE void fetch_line(ulong address) {
+#if VECTOR_WIDTH > 1 && (defined(__x86_64__) || defined(__aarch64__))
+    __builtin_prefetch((const void *)address);
+#endif
+}
+
 INLINE vfloat gather_floats(global const float *from, vint index) {
     vfloat v = 0.0f;
     FOR_LANES (i) {

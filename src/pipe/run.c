@@ -57,6 +57,10 @@ int rd_end_run(struct rd_builder *builder, enum chain_format format) {
     run->uniforms.in_planes = rd_min(run->uniforms.in_planes, stage->planes);
     run->uniforms.out_format = (int)format;
     run->uniforms.out_planes = stage->planes;
+    /* The last steps are the slowest, and hide the most waiting. */
+    for (int i = run->next_step - 1, fetches = CHAIN_FETCH_OUTPUT; i >= 0; i--)
+        if (run->uniforms.step[i].uniforms && fetches != CHAIN_FETCH_NOTHING)
+            run->uniforms.step[i].fetches = fetches--;
     struct rd_pass pass = {.kernel = "chain", RD_UNIFORMS(run->uniforms)};
     pass.inputs[0] = (struct rd_input){run->input, .footprint = permuted_footprint,
                                        .context = rd_keep(builder, &run->uniforms.from, sizeof run->uniforms.from)};
