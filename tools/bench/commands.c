@@ -10,7 +10,7 @@
 #include "process.h"
 
 enum program { RAWDEV, DARKTABLE, DCRAW, RAWTHERAPEE, PROGRAMS };
-enum { MAX_FILES = 128, EVERY_PROGRAM = (1 << PROGRAMS) - 1 };
+enum { MAX_FILES = 128, EVERY_PROGRAM = (1 << PROGRAMS) - 1, OUR_PIPE = 1 << PROGRAMS };
 static const char *const names[PROGRAMS] = {"rawdev", "darktable-cli", "dcraw_emu", "rawtherapee-cli"};
 
 /* Links to one raw in a folder, and the paths that the programs need. */
@@ -123,7 +123,7 @@ static void compare(const char *title, const char *raw, int files, int programs,
             const struct result result = run_once(p, work);
             seconds[p][run] = result.seconds;
             megabytes[p][run] = result.megabytes;
-            pipes[p][run] = result.pipe_ms;
+            pipes[p][run] = p == RAWDEV && programs & OUR_PIPE ? pipe_ms(raw) : result.pipe_ms;
         }
     }
     printf("%s\n", title);
@@ -141,9 +141,9 @@ static void compare(const char *title, const char *raw, int files, int programs,
 void bench_commands(void) {
     struct result large[PROGRAMS], camera[PROGRAMS];
     const struct path raw = mirrored_raw(6000, 4000);
-    compare("24 MP", raw.text, 1, EVERY_PROGRAM, large);
+    compare("24 MP", raw.text, 1, EVERY_PROGRAM | OUR_PIPE, large);
     compare(strrchr(camera_raw().text, '/') + 1, camera_raw().text, 1, EVERY_PROGRAM, camera);
-    const double ours = pipe_ms(raw.text), theirs = large[DARKTABLE].pipe_ms;
+    const double ours = large[RAWDEV].pipe_ms, theirs = large[DARKTABLE].pipe_ms;
     if (theirs > 0)
         printf("24 MP pipe: rawdev %.0f ms, darktable %.0f ms, %.1fx rawdev's time\n", ours, theirs, theirs / ours);
 }
