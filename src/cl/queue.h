@@ -60,3 +60,5 @@ rawdev_status rd_queue_upload(struct rd_queue *queue, const void *first, size_t 
 rawdev_status rd_queue_begin_band(struct rd_queue *queue, const struct rd_rows *rows, const struct rd_buffer **band,
                                   size_t *stride, struct rd_error *error);
 rawdev_status rd_queue_end_band(struct rd_queue *queue, struct rd_rows *rows, struct rd_error *error);
+/* What the queue keeps on the device for its bands. */
+size_t rd_queue_band_bytes(const struct rd_queue *queue);

@@ -108,6 +108,10 @@ rawdev_status rd_queue_end_band(struct rd_queue *queue, struct rd_rows *rows, st
     return RAWDEV_OK;
 }
 
+size_t rd_queue_band_bytes(const struct rd_queue *queue) {
+    return rd_buffer_bytes(queue->band);
+}
+
 void rd_queue_release_transfers(struct rd_queue *queue) {
     unmap_band(queue);
     release_staging(queue, &queue->upload);

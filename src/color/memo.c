@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CAPACITY = 16, BUDGET = 32 << 20 };
+enum { CAPACITY = 32, BUDGET = 32 << 20 };
 
 struct entry {
     size_t key_length, value_length;

@@ -1,6 +1,9 @@
 #include "geometry/filter.h"
 
 #include <math.h>
+#include <string.h>
+
+#include "color/memo.h"
 
 enum { MAX_REDUCTION = 24, MAX_TAPS = 4 * MAX_REDUCTION + 4 }; /* of one step */
 
@@ -62,6 +65,14 @@ static int weigh_pixel(const struct rd_filter *filter, const struct resample_axi
     return first;
 }
 
+static void weigh_all(const struct rd_filter *filter, const struct resample_axis *table, int padded, float *weights,
+                      int *first) {
+    for (int pixel = 0; pixel < filter->count; pixel++)
+        first[pixel] = weigh_pixel(filter, table, pixel, weights + (size_t)pixel * table->per_pixel);
+    for (int pixel = filter->count; pixel < padded; pixel++) /* for the last lanes */
+        first[pixel] = first[filter->count - 1];
+}
+
 struct rd_input rd_add_filter(struct rd_builder *builder, const struct rd_filter *filter, int image,
                               struct resample_axis *table) {
     /* A mosaic's filter may lose the tips of its tails, where they would cost a further group of taps. */
@@ -72,14 +83,22 @@ struct rd_input rd_add_filter(struct rd_builder *builder, const struct rd_filter
     *table = (struct resample_axis){
         .taps = taps, .per_pixel = filter->axis ? taps : 1, .per_tap = filter->axis ? 1 : padded};
     const size_t weight_bytes = (size_t)padded * taps * sizeof(float), first_bytes = padded * sizeof(int);
-    float *weights = rd_keep(builder, NULL, weight_bytes);
-    int *first = rd_keep(builder, NULL, first_bytes);
-    if (!weights || !first)
+    float *weights = rd_keep(builder, NULL, weight_bytes + first_bytes);
+    if (!weights)
         return (struct rd_input){image};
-    for (int pixel = 0; pixel < filter->count; pixel++)
-        first[pixel] = weigh_pixel(filter, table, pixel, weights + (size_t)pixel * table->per_pixel);
-    for (int pixel = filter->count; pixel < padded; pixel++) /* for the last lanes */
-        first[pixel] = first[filter->count - 1];
+    int *first = (int *)(weights + (size_t)padded * taps);
+    /* Weighing takes as long as a GPU's kernels for a whole preview. */
+    struct rd_text key = {0}, known = {0};
+    rd_text_printf(&key, "filter %d %a %a %d %d %d %d", filter->axis, filter->from, filter->span, filter->count,
+                   filter->low, filter->high, filter->period);
+    if (rd_memo_recall(&key, &known)) {
+        memcpy(weights, known.bytes, known.length);
+    } else {
+        weigh_all(filter, table, padded, weights, first);
+        rd_memo_keep(&key, weights, weight_bytes + first_bytes);
+    }
+    rd_text_free(&key);
+    rd_text_free(&known);
     table->first = rd_add_data(builder, first, first_bytes);
     table->weights = rd_add_data(builder, weights, weight_bytes);
     const struct reach reach = {filter->axis, taps, first};

@@ -171,6 +171,24 @@ static rawdev_status make_resident(struct rd_executor *executor, struct rd_job *
     return RAWDEV_OK;
 }
 
+static size_t held_bytes(const struct rd_executor *executor) {
+    size_t bytes = 0;
+    for (int i = 0; i < RD_MAX_WORKERS; i++)
+        bytes += rd_worker_bytes(&executor->workers[i]);
+    for (int i = 0; i < RD_MAX_NODES; i++)
+        bytes += rd_buffer_bytes(executor->resident[i]);
+    return bytes;
+}
+
+static void release_buffers(struct rd_executor *executor) {
+    for (int i = 0; i < RD_MAX_WORKERS; i++)
+        rd_worker_release(&executor->workers[i]);
+    for (int i = 0; i < RD_MAX_NODES; i++) {
+        rd_buffer_free(executor->resident[i]);
+        executor->resident[i] = NULL;
+    }
+}
+
 static rawdev_status prepare_kernels(struct rd_device *device, const struct rd_plan *plan, struct rd_error *error) {
     for (int i = RD_SOURCE_NODE + 1; i <= plan->last; i++)
         RD_TRY(rd_device_prepare(device, plan->nodes[i].pass.kernel, error));
@@ -197,6 +215,9 @@ rawdev_status rd_execute(struct rd_executor *executor, const struct rd_plan *pla
     RD_TRY(prepare_kernels(executor->device, plan, error));
 
     const double start = rd_now_ms();
+    /* An earlier render's buffers may lie idle beside this one's, whose phases need not share theirs either. */
+    if (held_bytes(executor) + 2 * schedule->peak_bytes > schedule->budget)
+        release_buffers(executor);
     const struct rd_phase *output = &schedule->phases[schedule->phase_count - 1];
     if (!executor->workers[0].queue)
         RD_TRY(rd_queue_new(executor->device, &executor->workers[0].queue, error));
@@ -225,10 +246,7 @@ rawdev_status rd_executor_new(struct rd_device *device, struct rd_executor **exe
 void rd_executor_free(struct rd_executor *executor) {
     if (!executor)
         return;
-    for (int i = 0; i < RD_MAX_WORKERS; i++)
-        rd_worker_release(&executor->workers[i]);
-    for (int i = 0; i < RD_MAX_NODES; i++)
-        rd_buffer_free(executor->resident[i]);
+    release_buffers(executor);
     rd_constants_free(&executor->constants);
     free(executor);
 }

@@ -30,8 +30,11 @@ struct rd_machine rd_machine_for(const struct rd_device *device, size_t budget, 
     const int crowding = rd_min(1 + cores / 12, 3); /* many threads take long to start and end a launch */
     struct rd_machine machine;
     if (facts->info.is_gpu)
-        machine = (struct rd_machine){
-            .working_set = (size_t)256 * MIB, .spill_power = 0.5, .launch_bytes = 2.0 * MIB, .workers = 6};
+        machine = (struct rd_machine){.working_set = (size_t)256 * MIB,
+                                      .spill_power = 0.5,
+                                      .launch_bytes = 2.0 * MIB,
+                                      .workers = 6,
+                                      .in_rounds = true};
     else
         machine = (struct rd_machine){.working_set = (size_t)(12 + 2 * cores * crowding) * MIB,
                                       .spill_power = crowding > 1 ? 0.5 : 0.125, /* memory keeps up with a few cores */

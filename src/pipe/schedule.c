@@ -103,6 +103,12 @@ static size_t try_tiling(const struct scheduler *s, struct rd_phase *phase, int 
     return (bytes + phase->band_bytes) * phase->workers;
 }
 
+/* About half as many again. */
+static int more_bands(const struct rd_machine *machine, int bands) {
+    const int next = bands + (bands + 1) / 2, round = machine->in_rounds ? machine->workers : 1;
+    return 2 * next <= round ? next : rd_ceil_div(next, round) * round;
+}
+
 /* The cheapest tiling whose sample fits `budget`. Failing that, `least` says how much the smallest takes. */
 static bool choose_tiling(const struct scheduler *s, const struct rd_phase *phase, size_t budget, int chosen[2],
                           size_t *least) {
@@ -111,7 +117,7 @@ static bool choose_tiling(const struct scheduler *s, const struct rd_phase *phas
     struct survey survey;
     double best = INFINITY;
     for (int columns = 1; columns == 1 || area.width / columns >= 16; columns += (columns + 1) / 2) {
-        for (int bands = 1; bands <= area.height; bands += (bands + 1) / 2) {
+        for (int bands = 1; bands <= area.height; bands = more_bands(s->machine, bands)) {
             const int width = rd_ceil_div(rd_ceil_div(area.width, columns), 16) * 16;
             const int height = rd_ceil_div(rd_ceil_div(area.height, bands), 2) * 2;
             const size_t bytes = try_tiling(s, &trial, width, height, false, &survey);
@@ -228,6 +234,7 @@ static rawdev_status add_phases(const struct rd_plan *plan, const struct rd_mach
 rawdev_status rd_schedule_plan(const struct rd_plan *plan, const struct rd_machine *machine, struct rd_cache_use *cache,
                                struct rd_schedule *schedule, struct rd_error *error) {
     const size_t quarter = machine->budget / 4;
+    schedule->budget = machine->budget;
     schedule->cache = cache;
     if (add_phases(plan, machine, quarter < machine->max_buffer ? quarter : machine->max_buffer, schedule, error) ==
         RAWDEV_OK)

@@ -13,6 +13,7 @@ struct rd_machine {
     double launch_bytes; /* a launch costs as much as writing this many bytes */
     double row_bytes;    /* and so does each row of it */
     int workers;         /* bands in flight */
+    bool in_rounds;      /* workers copy on the host, so each should get as many bands */
     int tile;            /* if not 0, the side of a tile */
 };
 
@@ -39,7 +40,7 @@ struct rd_schedule {
     struct rd_resident resident[RD_MAX_NODES];
     struct rd_phase phases[RD_MAX_NODES]; /* by their targets' order, so the output's is last */
     int phase_count;
-    size_t peak_bytes;
+    size_t peak_bytes, budget;
     struct rd_cache_use *cache; /* or NULL */
 };
 

@@ -26,6 +26,13 @@ rawdev_status rd_worker_equip(struct rd_worker *worker, struct rd_device *device
     return RAWDEV_OK;
 }
 
+size_t rd_worker_bytes(const struct rd_worker *worker) {
+    size_t bytes = worker->queue ? rd_queue_band_bytes(worker->queue) : 0;
+    for (int slot = 0; slot < RD_MAX_SLOTS; slot++)
+        bytes += rd_buffer_bytes(worker->slots[slot]);
+    return bytes;
+}
+
 void rd_worker_release(struct rd_worker *worker) {
     rd_queue_free(worker->queue);
     worker->queue = NULL;

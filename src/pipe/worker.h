@@ -28,6 +28,7 @@ struct rd_worker {
 
 /* Gives the worker a queue and the buffers of a phase. */
 rawdev_status rd_worker_equip(struct rd_worker *worker, struct rd_device *device, const struct rd_phase *phase);
+size_t rd_worker_bytes(const struct rd_worker *worker);
 void rd_worker_release(struct rd_worker *worker);
 
 /* Computes a phase of a resident image, and waits for it. */

@@ -92,9 +92,8 @@ static void a_thousand_rounds_leak_nothing(void **state) {
     rd_text_free(&file);
 }
 
-static void the_device_holds_no_more_than_the_budgets(void **state) {
-    (void)state;
-    const rawdev_context_options options = {.max_memory = 2 << 20, .cache_bytes = 3 << 19};
+static void check_budgets(const char *device) {
+    const rawdev_context_options options = {.device = device, .max_memory = 2 << 20, .cache_bytes = 3 << 19};
     const struct darkroom room = open_darkroom(options);
     struct rd_text pixels = {0};
     usage.peak_bytes = 0;
@@ -107,6 +106,13 @@ static void the_device_holds_no_more_than_the_budgets(void **state) {
     assert_in_range(usage.bytes, options.cache_bytes / 2, options.cache_bytes);
     close_darkroom((struct darkroom){room.context, NULL, room.image, room.recipe});
     rd_text_free(&pixels);
+}
+
+static void the_device_holds_no_more_than_the_budgets(void **state) {
+    (void)state;
+    check_budgets(NULL);
+    faults.offer_gpu = true; /* which has more workers */
+    check_budgets("gpu");
 }
 
 /* Kernels are counted, not programs: PoCL makes each one's machine code when it is first launched. */
