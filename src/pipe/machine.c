@@ -33,7 +33,7 @@ struct rd_machine rd_machine_for(const struct rd_device *device, size_t budget, 
         machine = (struct rd_machine){.working_set = (size_t)256 * MIB,
                                       .spill_power = 0.5,
                                       .launch_bytes = 2.0 * MIB,
-                                      .workers = 6,
+                                      .workers = 8,
                                       .in_rounds = true};
     else
         machine = (struct rd_machine){.working_set = (size_t)(12 + 2 * cores * crowding) * MIB,
