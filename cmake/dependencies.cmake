@@ -4,7 +4,8 @@ find_package(Threads REQUIRED)
 set(RAWDEV_PACKAGES libraw_r>=0.20 OpenCL lcms2 libtiff-4>=4.5 expat libjpeg libpng libdeflate zlib inih libxxhash)
 option(RAWDEV_LENSFUN "Use lensfun for lens correction, if it is installed" ON)
 if(RAWDEV_LENSFUN)
-  pkg_check_modules(LENSFUN QUIET lensfun>=0.3 lensfun<0.3.95) # later ones have another API
+  # Debian's package does not bring the glib files that its pkg-config entry needs.
+  pkg_check_modules(LENSFUN QUIET glib-2.0 lensfun>=0.3 lensfun<0.3.95) # later ones have another API
 endif()
 if(RAWDEV_LENSFUN AND LENSFUN_FOUND)
   list(APPEND RAWDEV_PACKAGES lensfun)
