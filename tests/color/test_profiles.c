@@ -128,7 +128,7 @@ struct memo_user {
 static void *use_memo(void *argument) {
     struct memo_user *user = argument;
     for (int i = 0; i < 2000; i++) {
-        const int number = (int)(random_bits(&user->seed) % 24);
+        const int number = (int)(random_bits(&user->seed) % 48);
         struct rd_text key = {0}, value = {0};
         rd_text_printf(&key, "test %d", number);
         if (rd_memo_recall(&key, &value)) {
