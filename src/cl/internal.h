@@ -11,6 +11,10 @@
 
 enum { RD_MAX_PROGRAMS = 64, RD_MAX_KERNELS = 256 };
 
+/* PoCL up to version 5 loads a kernel again for each grid taller than any before, then confuses the copies and aborts
+ * if two run at once. So a kernel's first launch has this many rows, and none has more. */
+enum { RD_POCL_GRID_ROWS = 4096 };
+
 struct rd_program {
     const char *file;
     cl_program handle;

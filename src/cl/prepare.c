@@ -29,7 +29,7 @@ static rawdev_status warm_up(struct rd_device *device, cl_program program, const
     cl_command_queue queue = code == CL_SUCCESS ? clCreateCommandQueue(device->context, device->id, 0, &code) : NULL;
     cl_kernel kernel = queue ? clCreateKernel(program, name, &code) : NULL;
     if (kernel) {
-        const struct rd_launch nothing = {.constants.tables = &tables, .geometry.height = 1};
+        const struct rd_launch nothing = {.constants.tables = &tables, .geometry.height = RD_POCL_GRID_ROWS};
         code = rd_enqueue_launch(device, queue, kernel, &nothing, NULL);
         clFinish(queue);
         clReleaseKernel(kernel);

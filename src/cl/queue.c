@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/numbers.h"
 #include "cl/queue_state.h"
 
 rawdev_status rd_queue_new(struct rd_device *device, struct rd_queue **queue, struct rd_error *error) {
@@ -57,9 +58,8 @@ static rawdev_status find_kernel(struct rd_queue *queue, const char *name, cl_ke
     return RAWDEV_OK;
 }
 
-rawdev_status rd_queue_launch(struct rd_queue *queue, const struct rd_launch *launch, struct rd_error *error) {
-    cl_kernel kernel;
-    RD_TRY(find_kernel(queue, launch->kernel, &kernel, error));
+static rawdev_status launch_once(struct rd_queue *queue, cl_kernel kernel, const struct rd_launch *launch,
+                                 struct rd_error *error) {
     if (queue->timed_count == RD_MAX_TIMED)
         RD_TRY(rd_queue_finish(queue, error));
     cl_event *event = launch->ms ? &queue->timed[queue->timed_count].event : NULL;
@@ -67,6 +67,19 @@ rawdev_status rd_queue_launch(struct rd_queue *queue, const struct rd_launch *la
                        error));
     if (event)
         queue->timed[queue->timed_count++].ms = launch->ms;
+    return RAWDEV_OK;
+}
+
+rawdev_status rd_queue_launch(struct rd_queue *queue, const struct rd_launch *launch, struct rd_error *error) {
+    cl_kernel kernel;
+    RD_TRY(find_kernel(queue, launch->kernel, &kernel, error));
+    const int height = launch->geometry.height, most = queue->device->is_pocl ? RD_POCL_GRID_ROWS : height;
+    for (int done = 0; done < height; done += most) {
+        struct rd_launch part = *launch;
+        part.geometry.y += done;
+        part.geometry.height = rd_min(most, height - done);
+        RD_TRY(launch_once(queue, kernel, &part, error));
+    }
     return RAWDEV_OK;
 }
 

@@ -118,6 +118,9 @@ WRAP(cl_mem, clCreateImage, cl_context context, cl_mem_flags flags, const cl_ima
 
 WRAP(cl_int, clEnqueueNDRangeKernel, cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t *offset,
      const size_t *grid, const size_t *group, cl_uint waits, const cl_event *events, cl_event *event) {
+    usage.grid_rows = grid[1];
+    if (grid[1] > usage.most_grid_rows)
+        usage.most_grid_rows = grid[1];
     if (context_of(queue) == gpu && faults.gpu_capacity && usage.bytes > faults.gpu_capacity)
         return CL_MEM_OBJECT_ALLOCATION_FAILURE;
     const cl_int code = fault_on(context_of(queue));

@@ -22,5 +22,6 @@ extern struct faults faults;
 struct usage {
     atomic_int objects; /* contexts, programs, queues, kernels, buffers and images */
     atomic_size_t bytes, peak_bytes;
+    atomic_size_t grid_rows, most_grid_rows; /* of the latest launch, and of any */
 };
 extern struct usage usage;

@@ -3,6 +3,7 @@
 #include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "api/context.h"
@@ -115,6 +116,31 @@ static void the_device_holds_no_more_than_the_budgets(void **state) {
     check_budgets("gpu");
 }
 
+/* A taller one can make PoCL abort. */
+static void no_launch_on_pocl_is_taller_than_the_first(void **state) {
+    (void)state;
+    const struct darkroom room = open_darkroom((rawdev_context_options){0});
+    rawdev_device_info device = RAWDEV_INIT(rawdev_device_info);
+    assert_int_equal(rawdev_context_device(room.context, &device), RAWDEV_OK);
+    const size_t first_rows = usage.grid_rows;
+    static uint16_t samples[9000][4];
+    uint64_t seed = 1;
+    for (int i = 0; i < 4 * RD_COUNT(samples); i++)
+        samples[i / 4][i % 4] = (uint16_t)random_bits(&seed);
+    const rawdev_mosaic mosaic = {sizeof mosaic, samples, sizeof samples, 0, 4, RD_COUNT(samples), .pattern = "RGGB"};
+    assert_int_equal(rawdev_image_open_mosaic(room.image, &mosaic), RAWDEV_OK);
+    struct rd_text whole = {0}, tiled = {0};
+    usage.most_grid_rows = 0;
+    assert_int_equal(render_bytes(room, (rawdev_view){.tile = RD_COUNT(samples)}, &whole), RAWDEV_OK);
+    assert_int_equal(render_bytes(room, (rawdev_view){.tile = 1000}, &tiled), RAWDEV_OK);
+    assert_memory_equal(whole.bytes, tiled.bytes, whole.length);
+    if (strstr(device.platform, "Portable Computing Language"))
+        assert_in_range(usage.most_grid_rows, 1, first_rows);
+    rd_text_free(&tiled);
+    rd_text_free(&whole);
+    close_darkroom(room);
+}
+
 /* Kernels are counted, not programs: PoCL makes each one's machine code when it is first launched. */
 static void no_slider_compiles(void **state) {
     (void)state;
@@ -209,6 +235,7 @@ int main(int argc, char **argv) {
         execv("/proc/self/exe", argv);
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_thousand_rounds_leak_nothing),
                                        cmocka_unit_test(the_device_holds_no_more_than_the_budgets),
+                                       cmocka_unit_test(no_launch_on_pocl_is_taller_than_the_first),
                                        cmocka_unit_test(no_slider_compiles),
                                        cmocka_unit_test(a_failed_allocation_on_the_host),
                                        cmocka_unit_test(a_failed_allocation_on_the_device),
