@@ -1,5 +1,5 @@
 struct macc_uniforms {
-    int table; /* each sector's matrix less the identity, so that the identity changes no bit */
+    float changes[4][16]; /* each sector's matrix less the identity, so that the identity changes no bit */
 };
 
 #ifdef __OPENCL_VERSION__
@@ -21,7 +21,8 @@ POINT(macc) {
     const vfloat red = p[0] - p[1], blue = p[2] - p[1];
     const vfloat chroma_u = 0.00493f * (89.0f * blue - 30.0f * red), chroma_v = 0.00877f * (70.0f * red - 11.0f * blue);
     vfloat t[4];
-    table_quad(tables, u->table, macc_sector(chroma_u, chroma_v), t);
+    const vint sector = macc_sector(chroma_u, chroma_v);
+    UNROLL for (int i = 0; i < 4; i++) t[i] = pick_of_16(u->changes[i], sector);
     const vfloat more_blue = (t[0] * chroma_u + t[1] * chroma_v) * (1 / 0.493f);
     const vfloat more_red = (t[2] * chroma_u + t[3] * chroma_v) * (1 / 0.877f);
     p[0] += more_red;

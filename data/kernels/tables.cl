@@ -44,11 +44,32 @@ INLINE void table_pair(TABLES, int table, vint index, vfloat *first, vfloat *sec
 
 /* Entry `index` of a table with four floats an entry. */
 INLINE void table_quad(TABLES, int table, vint index, vfloat entry[4]) {
-    FOR_LANES (i) {
-        const float4 quad = table_quad_at(tables, table, LANE(index, i));
-        LANE(entry[0], i) = quad.x;
-        LANE(entry[1], i) = quad.y;
-        LANE(entry[2], i) = quad.z;
-        LANE(entry[3], i) = quad.w;
+#if VECTOR_WIDTH == 1
+    const float4 quad = table_quad_at(tables, table, index);
+    entry[0] = quad.x;
+    entry[1] = quad.y;
+    entry[2] = quad.z;
+    entry[3] = quad.w;
+#else
+    /* Whole entries go into the quarters of four vectors, and each quarter is transposed. Indices are quicker to read
+     * from memory than to extract. */
+    volatile union {
+        vint all;
+        int lane[16];
+    } at = {index};
+    vfloat rows[4];
+    UNROLL for (int i = 0; i < 4; i++) {
+        rows[i] = (vfloat)(table_quad_at(tables, table, at.lane[i]), table_quad_at(tables, table, at.lane[i + 4]),
+                           table_quad_at(tables, table, at.lane[i + 8]), table_quad_at(tables, table, at.lane[i + 12]));
     }
+#define IN_QUARTERS(a, b, i, j, k, l)                                                                                  \
+    __builtin_shufflevector(a, b, i, j, k, l, i + 4, j + 4, k + 4, l + 4, i + 8, j + 8, k + 8, l + 8, i + 12, j + 12,  \
+                            k + 12, l + 12)
+    const vfloat front[2] = {IN_QUARTERS(rows[0], rows[1], 0, 16, 1, 17), IN_QUARTERS(rows[2], rows[3], 0, 16, 1, 17)};
+    const vfloat back[2] = {IN_QUARTERS(rows[0], rows[1], 2, 18, 3, 19), IN_QUARTERS(rows[2], rows[3], 2, 18, 3, 19)};
+    entry[0] = IN_QUARTERS(front[0], front[1], 0, 1, 16, 17);
+    entry[1] = IN_QUARTERS(front[0], front[1], 2, 3, 18, 19);
+    entry[2] = IN_QUARTERS(back[0], back[1], 0, 1, 16, 17);
+    entry[3] = IN_QUARTERS(back[0], back[1], 2, 3, 18, 19);
+#endif
 }

@@ -85,6 +85,15 @@ INLINE vfloat gather_floats(global const float *from, vint index) {
     return v;
 }
 
+/* From 16 floats, which a CPU holds in one vector. */
+INLINE vfloat pick_of_16(global const float *from, vint index) {
+#if VECTOR_WIDTH == 1
+    return from[index];
+#else
+    return __builtin_shufflevector(load_floats(from), index);
+#endif
+}
+
 /* These give `b` where `a` is NaN. */
 INLINE vfloat vmin(vfloat a, vfloat b) {
     return a < b ? a : b;

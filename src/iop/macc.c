@@ -34,7 +34,7 @@ static struct edge edge_of(const struct rd_value *values, int sector) {
 }
 
 static rawdev_status plan(struct rd_builder *builder, const struct rd_value *values) {
-    float changes[SECTORS][2][2];
+    struct macc_uniforms uniforms;
     for (int sector = 0; sector < SECTORS; sector++) {
         /* The matrix that moves both of the sector's edges, whose determinant is 1; then the table's. */
         const struct edge a = edge_of(values, sector), b = edge_of(values, (sector + 1) % SECTORS);
@@ -44,9 +44,8 @@ static rawdev_status plan(struct rd_builder *builder, const struct rd_value *val
         const double *row = values[TABLE].numbers + (size_t)4 * sector;
         for (int i = 0; i < 2; i++, row += 2)
             for (int j = 0; j < 2; j++)
-                changes[sector][i][j] = (float)(row[0] * moved[0][j] + row[1] * moved[1][j] - (i == j));
+                uniforms.changes[2 * i + j][sector] = (float)(row[0] * moved[0][j] + row[1] * moved[1][j] - (i == j));
     }
-    const struct macc_uniforms uniforms = {rd_add_table(builder, &changes[0][0][0], sizeof changes / sizeof(float))};
     rd_add_point(builder, &uniforms, sizeof uniforms);
     return RAWDEV_OK;
 }
