@@ -10,6 +10,7 @@ POINT(sobel) {
     const int row = aux.at.stride;
     UNROLL for (int c = 0; c < 3; c++) {
         global const float *at = address(aux, c, x, y);
+        fetch_line((ulong)(at + row + 256));
         const vfloat falling = load_floats(at + row + 1) - load_floats(at - row - 1);
         const vfloat rising = load_floats(at - row + 1) - load_floats(at + row - 1);
         const vfloat h = (falling + rising) + 2.0f * (load_floats(at + 1) - load_floats(at - 1));
