@@ -43,6 +43,16 @@ INLINE int chroma_plane(int channel, int part) {
     return DENOISE_BANDS + 3 * (channel - 1) + part;
 }
 
+/* Blocks have more planes than a CPU follows by itself. */
+INLINE void fetch_later(global const float *at) {
+    fetch_line((ulong)(at + 3 * VECTOR_WIDTH));
+}
+
+INLINE void store_block(image to, int plane, int x, int y, vfloat v) {
+    fetch_later(address(to, plane, x, y));
+    store(to, plane, x, y, v);
+}
+
 INLINE vfloat dot_row(global const float *row, const vfloat *v) {
     return row[0] * v[0] + row[1] * v[1] + row[2] * v[2];
 }
@@ -97,10 +107,10 @@ PASS(denoise_analyze, void) {
         weighted[i] = window_at(i) * (luma[i] - luma_mean);
         luma_variance += weighted[i] * (luma[i] - luma_mean);
     }
-    store(out, LUMA_VARIANCE, x, y, luma_variance);
+    store_block(out, LUMA_VARIANCE, x, y, luma_variance);
     UNROLL for (int i = 0; i < 4; i++) analyze(luma + 4 * i, 1);
     UNROLL for (int i = 0; i < 4; i++) analyze(luma + i, 4);
-    UNROLL for (int band = 0; band < DENOISE_BANDS; band++) store(out, band, x, y, luma[band]);
+    UNROLL for (int band = 0; band < DENOISE_BANDS; band++) store_block(out, band, x, y, luma[band]);
     ROLLED for (int c = 1; c < 3; c++) {
         vfloat v[16], variance = 0.0f, covariance = 0.0f;
         const vfloat mean = load_block(in0, c, x, y, v);
@@ -109,15 +119,16 @@ PASS(denoise_analyze, void) {
             variance += window_at(i) * deviation * deviation;
             covariance += weighted[i] * deviation;
         }
-        store(out, chroma_plane(c, MEAN), x, y, mean);
-        store(out, chroma_plane(c, VARIANCE), x, y, variance);
-        store(out, chroma_plane(c, COVARIANCE), x, y, covariance);
+        store_block(out, chroma_plane(c, MEAN), x, y, mean);
+        store_block(out, chroma_plane(c, VARIANCE), x, y, variance);
+        store_block(out, chroma_plane(c, COVARIANCE), x, y, covariance);
     }
 }
 
 /* Over 3 x 3 blocks. */
 INLINE vfloat sum_around(image blocks, int plane, int x, int y, bool of_squares) {
     global const float *centre = address(blocks, plane, x, y);
+    fetch_later(centre + blocks.at.stride);
     vfloat rows[3] = {0.0f, 0.0f, 0.0f};
     UNROLL for (int i = 0; i < 9; i++) {
         const vfloat value = load_floats(centre + (i / 3 - 1) * blocks.at.stride + (i % 3 - 1));
@@ -158,12 +169,12 @@ PASS(denoise_shrink, struct denoise_level_uniforms) {
     }
     energy[0] = 0.5f * (energy[1] + energy[4]);
     total = (total + energy[0]) * (0.1f / DENOISE_BANDS);
-    store(out, 0, x, y, coarser[0]);
+    store_block(out, 0, x, y, coarser[0]);
     ROLLED for (int band = 1; band < DENOISE_BANDS; band++) {
         const vfloat across = energy[band - (band % 4 > 0)] + energy[band + (band % 4 < 3)];
         const vfloat down = energy[band - (band > 3 ? 4 : 0)] + energy[band + (band < 12 ? 4 : 0)];
         const vfloat pooled = 0.62f * energy[band] + 0.07f * (across + down) + total;
-        store(out, band, x, y, noise_share(pooled * precision[0]) * load(in0, band, x, y));
+        store_block(out, band, x, y, noise_share(pooled * precision[0]) * load(in0, band, x, y));
     }
     const vfloat luma_variance = sum_around(in0, LUMA_VARIANCE, x, y, false), luma = load(in0, 0, x, y) - coarser[0];
     UNROLL for (int c = 1; c < 3; c++) {
@@ -172,10 +183,10 @@ PASS(denoise_shrink, struct denoise_level_uniforms) {
         const vfloat slope = vclamp(covariance * per_threshold / (luma_variance * per_threshold + 0.1f), -4.0f, 4.0f);
         const vfloat rest = sum_around(in0, chroma_plane(c, VARIANCE), x, y, false) - slope * covariance;
         const vfloat share = noise_share(rest * per_threshold);
-        store(out, chroma_plane(c, OWN), x, y, share);
-        store(out, chroma_plane(c, GUIDED), x, y, share * slope);
-        store(out, chroma_plane(c, OFFSET), x, y,
-              coarser[c] + share * (slope * luma - load(in0, chroma_plane(c, MEAN), x, y)));
+        store_block(out, chroma_plane(c, OWN), x, y, share);
+        store_block(out, chroma_plane(c, GUIDED), x, y, share * slope);
+        store_block(out, chroma_plane(c, OFFSET), x, y,
+                    coarser[c] + share * (slope * luma - load(in0, chroma_plane(c, MEAN), x, y)));
     }
 }
 
@@ -190,6 +201,7 @@ INLINE void synthesize(const vfloat *before, const vfloat *after, vfloat *first,
 /* A plane of the blocks at the four pixels of a cell, in rows. */
 INLINE void interpolate(image blocks, int plane, int x, int y, vfloat *cell) {
     vfloat left[2], right[2];
+    fetch_later(address(blocks, plane, x, y));
     UNROLL for (int row = 0; row < 2; row++) {
         const vfloat before = load(blocks, plane, x - 1, y - 1 + row), after = load(blocks, plane, x, y - 1 + row);
         left[row] = vmix(before, after, 0.25f);
@@ -219,6 +231,7 @@ PASS(denoise_merge, void) {
         global const float *first = address(in0, 4 * (i % 4), x, y - 1 + i / 4);
         vfloat before[4], after[4];
         UNROLL for (int band = 0; band < 4; band++) {
+            fetch_later(first + band * in0.at.plane_stride);
             before[band] = load_floats(first + band * in0.at.plane_stride - 1);
             after[band] = load_floats(first + band * in0.at.plane_stride);
         }
