@@ -40,13 +40,14 @@ static struct addition print_addition(const struct studio *studio, const char *l
         return (struct addition){0};
     rawdev_recipe *recipe = recipe_with(same_work);
     apply_settings(recipe, settings);
-    double ms[RUNS + 1], shares[RUNS + 1];
-    for (int run = 0; run <= RUNS; run++) {
+    enum { PAIRS = 11 };
+    double ms[PAIRS + 1], shares[PAIRS + 1];
+    for (int run = 0; run <= PAIRS; run++) {
         const double base = render_ms(studio, studio->recipe, (rawdev_view){0});
         ms[run] = render_ms(studio, recipe, (rawdev_view){0});
         shares[run] = ms[run] / base - 1;
     }
-    const struct addition addition = {median(ms + 1, RUNS), median(shares + 1, RUNS)};
+    const struct addition addition = {median(ms + 1, PAIRS), median(shares + 1, PAIRS)};
     printf("  %8.1f ms %+6.0f%%  %s\n", addition.ms, 100 * addition.share, label);
     rawdev_recipe_free(recipe);
     return addition;
