@@ -34,13 +34,14 @@ static struct path write_cube(void) {
     return path;
 }
 
+enum { PAIRS = 11 };
+
 /* Times the two recipes in turn, so that their ratio holds on a noisy machine. */
 static struct addition print_addition(const struct studio *studio, const char *label, const char *const *settings) {
     if (!is_wanted(label))
         return (struct addition){0};
     rawdev_recipe *recipe = recipe_with(same_work);
     apply_settings(recipe, settings);
-    enum { PAIRS = 11 };
     double ms[PAIRS + 1], shares[PAIRS + 1];
     for (int run = 0; run <= PAIRS; run++) {
         const double base = render_ms(studio, studio->recipe, (rawdev_view){0});
@@ -102,15 +103,15 @@ static void print_first_look(struct studio *studio, const char *raw) {
         return;
     rawdev_recipe *recipe = recipe_with(same_work);
     apply_settings(recipe, SETTINGS("cameralook=on"));
-    double ms[RUNS], shares[RUNS];
-    for (int run = 0; run < RUNS; run++) {
+    double ms[PAIRS], shares[PAIRS];
+    for (int run = 0; run < PAIRS; run++) {
         rawdev_image_free(studio->image);
         studio->image = open_file(raw);
         const double base = render_ms(studio, studio->recipe, (rawdev_view){0});
         ms[run] = render_ms(studio, recipe, (rawdev_view){0});
         shares[run] = ms[run] / base - 1;
     }
-    printf("  %8.1f ms %+6.0f%%  %s\n", median(ms, RUNS), 100 * median(shares, RUNS), label);
+    printf("  %8.1f ms %+6.0f%%  %s\n", median(ms, PAIRS), 100 * median(shares, PAIRS), label);
     rawdev_recipe_free(recipe);
 }
 
