@@ -85,12 +85,17 @@ INLINE vfloat gather_floats(global const float *from, vint index) {
     return v;
 }
 
-/* From 16 floats, which a CPU holds in one vector. */
+/* From 16 floats, which a CPU holds in one or two registers. */
 INLINE vfloat pick_of_16(global const float *from, vint index) {
 #if VECTOR_WIDTH == 1
     return from[index];
-#else
+#elif defined(__AVX512F__)
     return __builtin_shufflevector(load_floats(from), index);
+#else
+    const vfloat all = load_floats(from);
+    const vfloat low = (vfloat)(__builtin_shufflevector(all.lo, index.lo), __builtin_shufflevector(all.lo, index.hi));
+    const vfloat high = (vfloat)(__builtin_shufflevector(all.hi, index.lo), __builtin_shufflevector(all.hi, index.hi));
+    return index < 8 ? low : high;
 #endif
 }
 
