@@ -8,7 +8,7 @@ build=(gcc libc6-dev binutils make cmake pkg-config ocl-icd-opencl-dev pocl-open
     liblensfun-dev liblensfun-data-v1 libglib2.0-dev libcmocka-dev)
 test=(libraw-bin libtiff-tools libimage-exiftool-perl imagemagick jq parallel locales)
 ci=(clang clang-format clang-tidy libclang-rt-dev libomp-dev shellcheck ccache ninja-build g++ git dpkg-dev file
-    abigail-tools libsdl2-dev xvfb xdotool groff-base zsh fish)
+    abigail-tools libsdl2-dev xvfb xdotool groff-base zsh fish ca-certificates)
 peers=(darktable rawtherapee libraw-bin gegl)
 
 wanted=()

@@ -16,7 +16,7 @@ if [ ! -f "$prefix/lib/pkgconfig/libraw_r.pc" ]; then
         echo "$0: this needs micromamba on the PATH; it is one file, in conda-forge's package of that name" >&2
         exit 77
     fi
-    micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "libraw=$version"
+    micromamba create --yes --prefix "$prefix" --override-channels --channel conda-forge "libraw=$version" >/dev/null
 fi
 
 export PKG_CONFIG_PATH=$prefix/lib/pkgconfig${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}
