@@ -180,10 +180,17 @@ static cl_int watched_clReleaseMemObject(cl_mem memory) {
     return real.clReleaseMemObject(memory);
 }
 
+static bool has_cpu(const struct rd_device_list *list) {
+    cl_device_type type = 0;
+    for (int i = 0; i < list->count && !(type & CL_DEVICE_TYPE_CPU); i++)
+        rd_cl.clGetDeviceInfo(list->ids[i], CL_DEVICE_TYPE, sizeof type, &type, NULL);
+    return type & CL_DEVICE_TYPE_CPU;
+}
+
 bool watch_opencl(void) {
     struct rd_device_list list;
     struct rd_error error;
-    if (rd_opencl_devices(NULL, &list, &error) != RAWDEV_OK ||
+    if (rd_opencl_devices(NULL, &list, &error) != RAWDEV_OK || !has_cpu(&list) ||
         rd_shared_library_load(&more_library, "", &error) != RAWDEV_OK)
         return false;
     real = rd_cl;

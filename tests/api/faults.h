@@ -29,5 +29,5 @@ struct usage {
 };
 extern struct usage usage;
 
-/* Call it first. False if OpenCL has no device. */
+/* Call it first. False if OpenCL has no CPU to play the GPU. */
 bool watch_opencl(void);
