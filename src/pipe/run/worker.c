@@ -3,8 +3,6 @@
 #include <limits.h>
 #include <string.h>
 
-enum { BORDER_ITEMS_PER_ROW = 1024 };
-
 static void free_slots(struct rd_worker *worker) {
     for (int slot = 0; slot < RD_MAX_SLOTS; slot++) {
         rd_buffer_free(worker->slots[slot]);
@@ -144,17 +142,21 @@ static rawdev_status fill_border(struct rd_worker *worker, const struct rd_job *
                                  struct rd_stored stored) {
     const struct rd_node *node = &job->graph->nodes[index];
     const struct placement at = stored.at;
-    const bool sideways = at.x < 0 || at.x + at.width > node->pass.width;
-    const bool above = at.y < 0;
-    const bool below = at.y + at.height > node->pass.height;
-    if (node->pass.unbounded || !(sideways || above || below))
-        return RAWDEV_OK;
-    const int top = sideways || above ? at.y : node->pass.height, bottom = sideways || below ? at.y + at.height : 0;
-    struct rd_launch work = {
-        .kernel = "fill_border",
-        .out = stored.buffer,
-        .geometry = {0, top, BORDER_ITEMS_PER_ROW, bottom - top, node->border_uniforms, .out = at}};
-    return launch(worker, job, &work, 0);
+    const int top = rd_max(at.y, 0), bottom = rd_min(at.y + at.height, node->pass.height);
+    const int sideways = rd_max(-at.x, 0) + rd_max(at.x + at.width - node->pass.width, 0);
+    /* Rows, and the pixels that each lacks. */
+    const struct rd_rect parts[] = {{0, at.y, at.width, top - at.y},
+                                    {0, top, sideways, bottom - top},
+                                    {0, bottom, at.width, at.y + at.height - bottom}};
+    for (int i = 0; i < RD_COUNT(parts) && !node->pass.unbounded; i++) {
+        const int cells = rd_ceil_div(parts[i].width, SPREAD_STEP) * VECTOR_SPAN; /* a work-item each, in any form */
+        struct rd_launch work = {.kernel = "fill_border",
+                                 .out = stored.buffer,
+                                 .geometry = {0, parts[i].y, cells, parts[i].height, node->border_uniforms, .out = at}};
+        if (!rd_rect_empty(parts[i]))
+            RD_TRY(launch(worker, job, &work, 0));
+    }
+    return RAWDEV_OK;
 }
 
 rawdev_status rd_worker_run_tile(struct rd_worker *worker, const struct rd_job *job, const struct rd_phase *phase,
