@@ -123,7 +123,7 @@ rawdev_status rd_program_load(struct rd_device *device, const char *file, const 
     /* PoCL 7's headers hide the image functions from OpenCL C 1.2 unless told of them. */
     const char *textures = device->is_pocl ? " -DTABLES_IN_TEXTURE -D__opencl_c_images=1" : " -DTABLES_IN_TEXTURE";
     /* Left to itself, NVIDIA's compiler takes so many registers that few work-items run at once. */
-    const char *spread = device->facts.info.is_gpu ? " -DSPREAD_CORE -cl-nv-maxrregcount=96" : " -DSPREAD_CORE";
+    const char *spread = device->facts.info.is_gpu ? " -DSPREAD_CORE -cl-nv-maxrregcount=80" : " -DSPREAD_CORE";
     char options[256];
     rd_format(options, sizeof options, "-cl-std=CL1.2 -w -cl-denorms-are-zero -DVECTOR_WIDTH=%d%s%s%s",
               device->facts.style.vector_width, device->facts.style.textures ? textures : "",

@@ -39,7 +39,7 @@ INLINE weights weigh(const vfloat *costs, bool squared) {
 
 /* The weighted sum of the values' differences from the first. So equal values have exactly that value as their mean. */
 INLINE vfloat weighted_spread(const weights *w, const vfloat *v) {
-    return w->of[1] * (v[1] - v[0]) + w->of[2] * (v[2] - v[0]) + w->of[3] * (v[3] - v[0]);
+    return vmad(w->of[3], v[3] - v[0], vmad(w->of[1], v[1] - v[0], w->of[2] * (v[2] - v[0])));
 }
 
 /* How much of a guide colour's detail belongs in another colour. Under shading that is the ratio of their levels; this
@@ -56,16 +56,16 @@ INLINE vfloat detail_gain(vfloat level, vfloat guide_level, vfloat noise) {
  * Those two, like `noise`, come multiplied by the weights' total. */
 INLINE vfloat guided_mean(const weights *w, const vfloat *colors, vfloat guide, vfloat detail, vfloat noise,
                           float saturation) {
-    const vfloat spread = weighted_spread(w, colors), mean = colors[0] + spread * w->share;
-    const vfloat gain = detail_gain(colors[0] * w->total + spread, guide, noise);
-    return keep_saturated(mean + gain * (detail * w->share), mean, saturation);
+    const vfloat spread = weighted_spread(w, colors), mean = vmad(spread, w->share, colors[0]);
+    const vfloat gain = detail_gain(vmad(colors[0], w->total, spread), guide, noise);
+    return keep_saturated(vmad(gain, detail * w->share, mean), mean, saturation);
 }
 
 /* Red or blue, guided by the `green` at the site and the `greens` around it. */
 INLINE vfloat guided_by_green(const weights *w, const vfloat *colors, const vfloat *greens, vfloat green, vfloat noise,
                               float saturation) {
     const vfloat spread = weighted_spread(w, greens);
-    return guided_mean(w, colors, greens[0] * w->total + spread, (green - greens[0]) * w->total - spread,
+    return guided_mean(w, colors, vmad(greens[0], w->total, spread), vmad(green - greens[0], w->total, -spread),
                        noise * w->total, saturation);
 }
 
@@ -83,7 +83,7 @@ INLINE vfloat roughness(half_image sites, bayer_site at, bool vertical) {
         }
         UNROLL for (int i = 2; i < 5; i++) {
             const vfloat slope = samples[i + 1] - samples[i - 1];
-            sum += vabs(samples[i + 2] - samples[i - 2] - 2.0f * slope) + vabs(slope);
+            sum += vabs(vmad(-2.0f, slope, samples[i + 2] - samples[i - 2])) + vabs(slope);
         }
     }
     return sum;

@@ -8,5 +8,5 @@
 /* Where the samples around a site are saturated, so is the site: another colour's detail must not pull it back below,
  * which would speckle a blown area. The floor falls away quickly as their `mean` leaves saturation. */
 INLINE vfloat keep_saturated(vfloat value, vfloat mean, vfloat saturation) {
-    return vmax(value, saturation - 8.0f * vmax(saturation - mean, 0.0f));
+    return vmax(value, vmad(-8.0f, vmax(saturation - mean, 0.0f), saturation));
 }

@@ -9,7 +9,7 @@ struct sharpen_uniforms {
 
 INLINE vfloat sharpen_blur(global const float *centre, int step, global const float *weights, int reach) {
     vfloat sum = load_floats(centre) * weights[0];
-#define ADD_TAPS(i) sum += (load_floats(centre - (i)*step) + load_floats(centre + (i)*step)) * weights[i]
+#define ADD_TAPS(i) sum = vmad(load_floats(centre - (i)*step) + load_floats(centre + (i)*step), weights[i], sum)
     /* The usual radius has so few taps that a loop would cost as much as they do. */
     if (reach == 3)
         UNROLL for (int i = 1; i <= 3; i++) ADD_TAPS(i);

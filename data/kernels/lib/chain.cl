@@ -240,6 +240,8 @@ INLINE void run_chain(KERNEL_PARAMETERS, int begin, int end, int y) {
 #endif
         }
         chain_store(p, count, pixels, OUTPUT, u, x, y);
+        if (!CPU_FORM)
+            break; /* or the compiler keeps registers for a second round */
     }
 }
 #endif

@@ -44,17 +44,17 @@ INLINE void curve_apply(global const struct curve *curve, global const float *da
     vfloat x[3], y[3], t[3], rate[3];
     IN_STEP(x[c] = p[c < count ? c : 0]);
     IN_STEP(t[c] = x[c] - curve->x0);
-    IN_STEP(y[c] = curve->y0 + curve->start_slope * vmin(t[c], 0.0f));
-    IN_STEP(y[c] += curve->end_slope * vmax(t[c] - curve->span, 0.0f));
+    IN_STEP(y[c] = vmad(curve->start_slope, vmin(t[c], 0.0f), curve->y0));
+    IN_STEP(y[c] = vmad(curve->end_slope, vmax(t[c] - curve->span, 0.0f), y[c]));
     global const struct curve_segment *segment = (global const struct curve_segment *)(data + curve->segments);
     const vfloat highest = vmax(vmax(x[0], x[1]), x[2]);
     /* Most of a picture lies on the first few. */
     ROLLED for (int i = 0; i < curve->segment_count && any_lane(highest > segment->start); i++, segment++) {
         /* Floats order as their bits do, and comparing integers leaves the multipliers free. */
         IN_STEP(t[c] = as_vfloat(vclamp_int(as_vint(x[c] - segment->start), 0, as_int(segment->width))));
-        IN_STEP(rate[c] = segment->c + t[c] * segment->d);
-        IN_STEP(rate[c] = segment->b + t[c] * rate[c]);
-        IN_STEP(y[c] += t[c] * rate[c]);
+        IN_STEP(rate[c] = vmad(t[c], segment->d, segment->c));
+        IN_STEP(rate[c] = vmad(t[c], rate[c], segment->b));
+        IN_STEP(y[c] = vmad(t[c], rate[c], y[c]));
     }
     IN_STEP(if (c < count) p[c] = curve_bounded(y[c]));
 }

@@ -13,7 +13,7 @@ struct hue_space {
 #include "kernels/lib/lab.cl"
 
 INLINE vfloat weighted_sum(global const float *weights, const vfloat *p) {
-    return weights[0] * p[0] + weights[1] * p[1] + weights[2] * p[2];
+    return vmad(weights[2], p[2], vmad(weights[0], p[0], weights[1] * p[1]));
 }
 
 INLINE vfloat least_of(const vfloat *p) {
@@ -43,8 +43,8 @@ INLINE void mix_cones_with_white(global const struct hue_space *space, vfloat *p
     const vfloat bend = gain * white * 0.283f / (before * after);
     vfloat shift[3];
     IN_STEP(shift[c] = (cones[c] - least) * (most - cones[c]));
-    IN_STEP(p[c] = gain * p[c] + white);
-    IN_STEP(p[c] += bend * weighted_sum(space->from_cones + 3 * c, shift));
+    IN_STEP(p[c] = vmad(gain, p[c], white));
+    IN_STEP(p[c] = vmad(bend, weighted_sum(space->from_cones + 3 * c, shift), p[c]));
 }
 
 INLINE void mix_with_white(global const struct hue_space *space, vfloat *p, vfloat gain, vfloat white) {

@@ -33,16 +33,16 @@ INLINE void keep_in_step(vfloat *v) {
 INLINE void cube_roots(const vfloat *v, vfloat *root) {
     vfloat r[3], e[3], series[3];
     NEXT(r, to_vfloat(as_vint(v[c])));
-    NEXT(r, (float)0x54a24000 - r[c] * (1.0f / 3));
+    NEXT(r, vmad(r[c], -1.0f / 3, (float)0x54a24000));
     NEXT(r, as_vfloat(to_vint(r[c])));
     NEXT(root, v[c] * r[c]);
     NEXT(root, root[c] * r[c]);
-    NEXT(e, 1.0f - root[c] * r[c]);
-    NEXT(series, 0.499484074f + e[c] * 0.450077193f);
-    NEXT(series, 0.555602472f + e[c] * series[c]);
-    NEXT(series, 0.666651518f + e[c] * series[c]);
+    NEXT(e, vmad(-root[c], r[c], 1.0f));
+    NEXT(series, vmad(e[c], 0.450077193f, 0.499484074f));
+    NEXT(series, vmad(e[c], series[c], 0.555602472f));
+    NEXT(series, vmad(e[c], series[c], 0.666651518f));
     IN_STEP(e[c] *= root[c]);
-    IN_STEP(root[c] += e[c] * series[c]);
+    IN_STEP(root[c] = vmad(e[c], series[c], root[c]));
 }
 
 /* `matrix` is 3x3, row by row. */
@@ -50,7 +50,7 @@ INLINE void apply_affine(vfloat *p, global const float *matrix, global const flo
     const vfloat a = p[0], b = p[1], c = p[2];
     vfloat sum[3];
     UNROLL for (int i = 0; i < 3; i++) {
-        sum[i] = offset[i] + matrix[3 * i] * a + matrix[3 * i + 1] * b + matrix[3 * i + 2] * c;
+        sum[i] = vmad(matrix[3 * i + 2], c, vmad(matrix[3 * i + 1], b, vmad(matrix[3 * i], a, offset[i])));
     }
     UNROLL for (int i = 0; i < 3; i++) p[i] = sum[i];
 }
@@ -66,7 +66,7 @@ INLINE void xyz_to_lab(vfloat *p) {
 }
 
 INLINE void lab_to_xyz(vfloat *p) {
-    const vfloat y = p[0] * (1.0f / 116), f[3] = {y + p[1] * (1.0f / 500), y, y - p[2] * (1.0f / 200)};
+    const vfloat y = p[0] * (1.0f / 116), f[3] = {vmad(p[1], 1.0f / 500, y), y, vmad(p[2], -1.0f / 200, y)};
     vfloat root[3];
     IN_STEP(root[c] = vmin(f[c] + 4.0f / 29, 1e10f)); /* its cube stays finite */
     IN_STEP(p[c] = root[c] * root[c]);

@@ -8,7 +8,7 @@
  * anything, NaN included: hold a value to its range with vclamp before it becomes an index. */
 
 /* A GPU's compiler would fuse a multiply and an add across statements, so that a result depended on the code around
- * it. A CPU's does so within an expression only. */
+ * it. A CPU's does so within an expression only. Hot code asks for it with vmad. */
 #ifdef ON_GPU
 #pragma OPENCL FP_CONTRACT OFF
 #endif
@@ -112,13 +112,28 @@ INLINE vfloat pick_of_16(global const float *from, vint index) {
 #endif
 }
 
+/* Each of these is one instruction, but the two kinds of compiler see that in different forms. */
+#ifdef ON_GPU
+#define GPU_OR_CPU(on_gpu, on_cpu) (on_gpu)
+#else
+#define GPU_OR_CPU(on_gpu, on_cpu) (on_cpu)
+#endif
+
+INLINE vfloat vmad(vfloat a, vfloat b, vfloat c) {
+    return GPU_OR_CPU(fma(a, b, c), a * b + c);
+}
+
+INLINE vfloat vabs(vfloat v) {
+    return GPU_OR_CPU(fabs(v), as_vfloat(as_vint(v) & 0x7fffffff));
+}
+
 /* These give `b` where `a` is NaN. */
 INLINE vfloat vmin(vfloat a, vfloat b) {
-    return a < b ? a : b;
+    return GPU_OR_CPU(fmin(a, b), a < b ? a : b);
 }
 
 INLINE vfloat vmax(vfloat a, vfloat b) {
-    return a > b ? a : b;
+    return GPU_OR_CPU(fmax(a, b), a > b ? a : b);
 }
 
 INLINE vfloat vclamp(vfloat v, vfloat low, vfloat high) {
@@ -130,16 +145,12 @@ INLINE vint vclamp_int(vint v, vint low, vint high) {
     return v < high ? v : high;
 }
 
-INLINE vfloat vabs(vfloat v) {
-    return as_vfloat(as_vint(v) & 0x7fffffff);
-}
-
 INLINE vfloat vcopysign(vfloat magnitude, vfloat sign) {
     return as_vfloat((as_vuint(magnitude) & 0x7fffffffu) | (as_vuint(sign) & 0x80000000u));
 }
 
 INLINE vfloat vmix(vfloat a, vfloat b, vfloat t) {
-    return a + (b - a) * t;
+    return vmad(b - a, t, a);
 }
 
 /* For |v| < 2^31. */
