@@ -23,6 +23,7 @@ struct resample_uniforms {
 };
 
 #ifdef __OPENCL_VERSION__
+#include "kernels/lib/lab.cl"
 #include "kernels/lib/quads.cl"
 
 struct tally {
@@ -187,14 +188,20 @@ INLINE void note_partly_clipped(image out, vfloat share, image full, int period,
 PASS(resample_height, struct resample_uniforms) {
     global const float *weights = row_weights(u, data, y);
     const int first = first_row(u, data, y);
-    struct tally tallies[3] = {empty_tally(), empty_tally(), empty_tally()};
-    ROLLED for (int tap = 0; tap < u->axis[1].taps; tap++) {
-        UNROLL for (int c = 0; c < 3; c++) tally_row(&tallies[c], load(in0, c, x, first + tap), weights[tap]);
-    }
-    UNROLL for (int c = 0; c < 3; c++) store(out, c, x, y, tally_result(tallies[c]));
-    if (u->notes_clipping) {
-        const struct rows green = {address(in0, 1, x, first), 0, in0.at.stride};
-        store(out, 3, x, y, clipped_rows(&green, 0, 1, tallies[1], u, weights));
+    FOR_CHANNELS(c) {
+        const struct rows rows = {address(in0, c, x, first), 0, in0.at.stride};
+        struct tally tally = empty_tally();
+        fetch_line((ulong)address(out, c, x + 8 * VECTOR_WIDTH, y));
+        global const float *row = rows.values;
+        ROLLED for (int tap = 0; tap < u->axis[1].taps; tap += 2) {
+            UNROLL for (int k = 0; k < 2; k++, row += rows.stride) {
+                fetch_line((ulong)(row + 4 * VECTOR_WIDTH)); /* too many rows for a CPU to follow by itself */
+                tally_row(&tally, load_floats(row), weights[tap + k]);
+            }
+        }
+        store(out, c, x, y, tally_result(tally));
+        if (c == 1 && u->notes_clipping)
+            store(out, 3, x, y, clipped_rows(&rows, 0, 1, tally, u, weights));
     }
 }
 
