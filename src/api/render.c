@@ -60,9 +60,11 @@ rawdev_status rd_renderer_plan_many(rawdev_renderer *renderer, const rawdev_imag
     renderer->warnings = source->warnings;
     struct rd_plan *plan;
     rawdev_status status = rd_plan_begin(source, count, &renderer->warnings, &renderer->error, &plan);
+    if (status == RAWDEV_OK)
+        plan->graph.is_unfused = renderer->view.no_fuse;
     for (int i = 0; i < count && status == RAWDEV_OK; i++)
         status = rd_plan_rendition(plan, wishes[i].recipe, wishes[i].view, wishes[i].format, wishes[i].rendition);
-    if (status != RAWDEV_OK || (status = rd_plan_finish(plan, !renderer->view.no_fuse)) != RAWDEV_OK) {
+    if (status != RAWDEV_OK || (status = rd_plan_finish(plan)) != RAWDEV_OK) {
         rd_plan_free(plan);
         return status;
     }

@@ -114,7 +114,7 @@ static rawdev_status plan_trial(const struct trial *trial, const struct rd_insta
     const struct rd_rect region = trial->region;
     const rawdev_view view = {.x = region.x, .y = region.y, .width = region.width, .height = region.height};
     RD_TRY(rd_plan_add_output(plan, image, &(struct rd_request){instance, 1, &view, {RAWDEV_DEPTH_FLOAT}}));
-    return rd_plan_finish(plan, true);
+    return rd_plan_finish(plan);
 }
 
 static rawdev_status execute_trial(const struct trial *trial, struct rd_plan *plan, struct picture *result,
@@ -169,7 +169,7 @@ struct rd_plan *plan_of(const struct rd_source *source, const rawdev_recipe *rec
     static struct rd_error error;
     struct rd_plan *plan;
     if (rd_plan_begin(source, 1, &warnings, &error, &plan) ||
-        rd_plan_recipe(plan, recipe, view, (struct rd_pixel_format){RAWDEV_DEPTH_16}) || rd_plan_finish(plan, true))
+        rd_plan_recipe(plan, recipe, view, (struct rd_pixel_format){RAWDEV_DEPTH_16}) || rd_plan_finish(plan))
         fail_msg("%s", error.message);
     return plan;
 }

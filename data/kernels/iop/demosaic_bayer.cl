@@ -1,11 +1,12 @@
 /* The edge-directed Bayer method, as one pass for each step. */
 #include "kernels/iop/demosaic_edges.cl"
+#include "kernels/iop/demosaic_pairs.cl"
 
 /* in0: the mosaic. */
 PASS(bayer_split, struct bayer_uniforms) {
     const int column = color_site(u, x, y).column;
     vfloat even, odd;
-    load_alternating(in0, 0, 2 * x, y, &even, &odd);
+    load_pairs(in0, u, x, y, &even, &odd);
     store(out, column ? GREEN_SITES : COLOR_SITES, x, y, even);
     store(out, column ? COLOR_SITES : GREEN_SITES, x, y, odd);
 }

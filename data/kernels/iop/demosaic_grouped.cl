@@ -3,6 +3,7 @@
 #include "kernels/lib/group.cl"
 
 #include "kernels/iop/demosaic_edges.cl"
+#include "kernels/iop/demosaic_pairs.cl"
 
 /* A work-item asks for several pairs before it waits for one. Those past the last column or row repeat it. */
 INLINE void split_sites(image mosaic, local_image sites, global const struct bayer_uniforms *u, int last_x,
@@ -14,7 +15,7 @@ INLINE void split_sites(image mosaic, local_image sites, global const struct bay
         float even[AT_ONCE], odd[AT_ONCE];
         UNROLL for (uint i = 0, at = first; i < AT_ONCE; i++, at += items) {
             const int x = sites.x + (int)(at % sites.width), y = sites.y + (int)(at / sites.width);
-            load_alternating(mosaic, 0, 2 * min(x, last_x), min(y, last_y), &even[i], &odd[i]);
+            load_pairs(mosaic, u, min(x, last_x), min(y, last_y), &even[i], &odd[i]);
         }
         UNROLL for (uint i = 0, at = first; i < AT_ONCE; i++, at += items) {
             const int column = color_site(u, 0, sites.y + (int)(at / sites.width)).column;

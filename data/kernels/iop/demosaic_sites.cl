@@ -5,6 +5,9 @@ struct bayer_uniforms {
     int red_row;     /* the parity of the rows with red */
     float saturation[3];
     float gap_limit; /* the two greens may differ by about this share of their sum */
+    /* If `width` is not 0, the mosaic is the source's 16-bit samples, which have no border and still need these: */
+    int width, height;
+    float black[4], factor[4], gain[4];
 };
 
 #ifdef __OPENCL_VERSION__

@@ -153,7 +153,15 @@ INLINE void highlights_reconstruct(vfloat *p, global const struct highlights_uni
     UNROLL for (int c = 0; c < 3; c++) p[c] = touched ? vmix(grey, color[c], 1.0f - blown) : p[c];
 }
 
+INLINE void highlights_clip(vfloat *p, global const struct highlights_uniforms *u) {
+    UNROLL for (int c = 0; c < 3; c++) p[c] = vmin(p[c], u->clip_level);
+}
+
 COMMON_POINT(highlights) {
+    if (u->mode == HIGHLIGHTS_CLIP && !u->mixed.present) { /* apart, it takes half as long */
+        highlights_clip(p, u);
+        return;
+    }
     vfloat share = 1.0f, rest[3];
     const bool has_mixed = u->mixed.present && any_lane(as_vint(load(aux, MIXED_NOTE, x, y)) != 0);
     if (has_mixed)
@@ -161,7 +169,7 @@ COMMON_POINT(highlights) {
     if (u->mode == HIGHLIGHTS_RECONSTRUCT) {
         highlights_reconstruct(p, u, data, x, y);
     } else if (u->mode == HIGHLIGHTS_CLIP) {
-        UNROLL for (int c = 0; c < 3; c++) p[c] = vmin(p[c], u->clip_level);
+        highlights_clip(p, u);
     } else {
         highlights_lch(p, u);
     }

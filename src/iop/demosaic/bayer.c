@@ -1,11 +1,49 @@
 /* Plans the demosaic of a Bayer mosaic. */
 #include "iop/demosaic/demosaic.h"
 
+#include <string.h>
+
 #include "kernels/iop/demosaic_sites.cl"
 
 static struct rd_rect pixels_of_pairs(const void *context, struct rd_rect r) {
     (void)context;
     return (struct rd_rect){2 * r.x, r.y, 2 * r.width, r.height};
+}
+
+/* Of a source, which has no border: a rectangle of the mosaic with the sites that mirror its outer part. */
+struct mirrored {
+    struct rd_input mosaic;
+    int width, height;
+};
+
+static struct rd_rect mirrored_footprint(const void *context, struct rd_rect r) {
+    const struct mirrored *mirrored = context;
+    r = rd_input_footprint(&mirrored->mosaic, r);
+    int right = r.x + r.width, bottom = r.y + r.height;
+    rd_inside_span(&r.x, &right, mirrored->width, 2);
+    rd_inside_span(&r.y, &bottom, mirrored->height, 2);
+    return rd_rect_between(r.x, r.y, right, bottom);
+}
+
+/* Where the source's samples need no more than levels and gains, the demosaic applies those as it reads. */
+static void try_counts(const struct rd_graph *graph, const struct rd_image *image, struct bayer_uniforms *u) {
+    const struct rd_site_levels *levels = &image->sites;
+    if (graph->is_unfused || levels->balanced != image->node || graph->source->is_float ||
+        graph->source->channels != 1 || image->width < 2 || image->height < 2)
+        return;
+    u->width = image->width;
+    u->height = image->height;
+    memcpy(u->black, levels->black, sizeof u->black);
+    memcpy(u->factor, levels->factor, sizeof u->factor);
+    memcpy(u->gain, levels->gain, sizeof u->gain);
+}
+
+static struct rd_input or_counts(struct rd_graph *graph, const struct rd_image *image, const struct bayer_uniforms *u,
+                                 struct rd_input mosaic) {
+    const struct mirrored mirrored = {mosaic, u->width, u->height};
+    return u->width ? (struct rd_input){image->sites.source, .footprint = mirrored_footprint,
+                                        .context = rd_keep(graph, &mirrored, sizeof mirrored)}
+                    : mosaic;
 }
 
 static struct rd_rect pairs_of_pixels(const void *context, struct rd_rect r) {
@@ -33,7 +71,7 @@ static int add_half_width(struct rd_graph *graph, const struct rd_image *image, 
 
 static int add_edge_directed(struct rd_graph *graph, const struct rd_image *image, const struct bayer_uniforms *u,
                              int mosaic, enum rd_demosaic_method method) {
-    const struct rd_input pairs = {mosaic, .footprint = pixels_of_pairs};
+    const struct rd_input pairs = or_counts(graph, image, u, (struct rd_input){mosaic, .footprint = pixels_of_pairs});
     int sites = add_half_width(graph, image, u, "bayer_split", 2, INPUTS(pairs));
     const bool matches_greens = method == RD_DEMOSAIC_BEST || graph->source->green_split > 0;
     if (matches_greens)
@@ -51,7 +89,8 @@ static int add_edge_directed(struct rd_graph *graph, const struct rd_image *imag
     for (int i = 0; i < 4; i++)
         finish.inputs[i].footprint = pairs_of_pixels;
     if (!matches_greens)
-        finish.shortcut = (struct rd_shortcut){"bayer_grouped", {{mosaic, .halo_x = 8, .halo_y = 7}}};
+        finish.shortcut = (struct rd_shortcut){
+            "bayer_grouped", {or_counts(graph, image, u, (struct rd_input){mosaic, .halo_x = 8, .halo_y = 7})}};
     return rd_add_pass(graph, image, &finish);
 }
 
@@ -62,13 +101,14 @@ int rd_demosaic_bayer(struct rd_graph *graph, struct rd_image *image, int mosaic
     const float *limits = image->levels.saturation;
     /* BayerGreenSplit has no unit. Its useful range ends at about 5000. */
     const float gap_limit = (float)rd_clamp(graph->source->green_split, 250, 1500) / 5000;
-    const struct bayer_uniforms uniforms = {color_shift, red_row, {limits[0], limits[1], limits[2]}, gap_limit};
+    struct bayer_uniforms uniforms = {color_shift, red_row, {limits[0], limits[1], limits[2]}, gap_limit};
     if (method == RD_DEMOSAIC_FAST)
         return rd_add_pass(graph, image,
                            &(struct rd_pass){.kernel = "bayer_linear",
                                              .inputs = {{mosaic, .halo_x = 2, .halo_y = 2}},
                                              .planes = 3,
                                              RD_UNIFORMS(uniforms)});
+    try_counts(graph, image, &uniforms);
     const int picture = add_edge_directed(graph, image, &uniforms, mosaic, method);
     if (method == RD_DEMOSAIC_LEARNED)
         return rd_demosaic_learned(graph, image, picture);

@@ -147,7 +147,13 @@ static void balance(struct rd_graph *graph, struct rd_image *image, const double
         for (int x = 0; x < uniforms.stride; x++)
             sites[y][x] = uniforms.gains[rd_pattern_color(pattern, x, y)];
     uniforms.sites = rd_add_data(graph, sites, pattern->height * sizeof sites[0]);
+    const bool was_plain = image->node == image->sites.node;
     rd_add_positional_point(graph, image, "whitebalance", &uniforms, sizeof uniforms, NULL);
+    if (was_plain && pattern->width == 2 && pattern->height == 2) {
+        image->sites.balanced = image->node;
+        for (int site = 0; site < 4; site++)
+            image->sites.gain[site] = sites[site / 2][site % 2];
+    }
 }
 
 /* `plan` then applies only the difference. */

@@ -61,10 +61,11 @@ struct rd_place {
     struct rd_matrix to_sensor; /* likewise from pixels to the sensor's, as they lie after any correction of the lens */
 };
 
-/* While the image is `node`, its four sites are the samples of `source` with (sample - black) * factor. */
+/* While the image is `node`, its four sites are the samples of `source` with (sample - black) * factor. While it is
+ * `balanced`, they are that times `gain`. */
 struct rd_site_levels {
-    int source, node;
-    float black[4], factor[4];
+    int source, node, balanced;
+    float black[4], factor[4], gain[4];
 };
 
 struct rd_image {

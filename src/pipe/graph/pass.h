@@ -53,3 +53,15 @@ static inline struct rd_rect rd_input_footprint(const struct rd_input *input, st
     return (struct rd_rect){r.x - input->halo_x, r.y - input->halo_y, r.width + 2 * input->halo_x,
                             r.height + 2 * input->halo_y};
 }
+
+/* Narrows begin..end to the image, and widens it to the pixels that stand in for the rest. */
+static inline void rd_inside_span(int *begin, int *end, int size, int period) {
+    int low = rd_clamp(*begin, 0, size - 1), high = rd_clamp(*end - 1, 0, size - 1);
+    if (period > 1 && *begin < 0)
+        high = rd_max(high, period == 2 ? -*begin : period - 1);
+    if (period > 1 && *end > size)
+        low = rd_min(low, period == 2 ? 2 * size - 1 - *end : size - period);
+    /* A mirror image that is longer than the image turns round at its far end too. */
+    *begin = high >= size ? 0 : rd_max(low, 0);
+    *end = low < 0 ? size : rd_min(high + 1, size);
+}

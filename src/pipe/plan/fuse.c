@@ -156,7 +156,7 @@ static rawdev_status make_chain(struct rd_graph *graph, int last, struct run run
     return graph->failure;
 }
 
-rawdev_status rd_fuse(struct rd_graph *graph, bool fuse) {
+rawdev_status rd_fuse(struct rd_graph *graph) {
     struct run *runs = rd_keep(graph, NULL, (graph->last + 1) * sizeof *runs);
     RD_TRY(graph->failure);
     for (int i = 1; i <= graph->last; i++)
@@ -164,7 +164,7 @@ rawdev_status rd_fuse(struct rd_graph *graph, bool fuse) {
             runs[graph->nodes[i].pass.inputs[k].node].readers++;
     for (int i = 1; i <= graph->last; i++)
         if (is_chained(&graph->nodes[i]))
-            extend_run(graph->nodes, i, fuse, runs);
+            extend_run(graph->nodes, i, !graph->is_unfused, runs);
     for (int i = 1; i <= graph->last; i++)
         if (is_chained(&graph->nodes[i]) && !runs[i].continues)
             RD_TRY(make_chain(graph, i, runs[i]));

@@ -100,10 +100,10 @@ static rawdev_status prune(struct rd_plan *plan) {
     return plan->graph.failure;
 }
 
-rawdev_status rd_plan_finish(struct rd_plan *plan, bool fuse) {
+rawdev_status rd_plan_finish(struct rd_plan *plan) {
     struct rd_graph *graph = &plan->graph;
     RD_TRY(prune(plan)); /* a reader that is itself unused must not prevent fusion */
-    RD_TRY(rd_fuse(graph, fuse));
+    RD_TRY(rd_fuse(graph));
     RD_TRY(prune(plan));
     for (struct rd_node *node = graph->nodes + 1; node <= graph->nodes + graph->last; node++) {
         const struct rd_pass *pass = &node->pass;

@@ -30,8 +30,7 @@ rawdev_status rd_plan_begin(const struct rd_source *source, int output_count, st
                             struct rd_error *error, struct rd_plan **plan);
 /* Once for each output. `image` is what the first instance receives, usually rd_sensor_image. */
 rawdev_status rd_plan_add_output(struct rd_plan *plan, struct rd_image image, const struct rd_request *request);
-/* Without `fuse`, each point function gets a launch of its own. */
-rawdev_status rd_plan_finish(struct rd_plan *plan, bool fuse);
+rawdev_status rd_plan_finish(struct rd_plan *plan);
 /* For a finished plan, which may yet move to a device that cannot take them. */
 void rd_plan_take_shortcuts(struct rd_plan *plan, bool take);
 void rd_plan_free(struct rd_plan *plan);
@@ -45,4 +44,4 @@ rawdev_status rd_view_region(const rawdev_view *view, const struct rd_image *ima
                              struct rd_error *error);
 rawdev_status rd_plan_deliver(struct rd_plan *plan, struct rd_image image, struct rd_rect region,
                               struct rd_pixel_format format);
-rawdev_status rd_fuse(struct rd_graph *graph, bool fuse);
+rawdev_status rd_fuse(struct rd_graph *graph);

@@ -2,24 +2,12 @@
 
 enum { MAX_LANES = 16 };
 
-/* Narrows begin..end to the image, and widens it to the pixels that stand in for the rest. */
-static void inside_span(int *begin, int *end, int size, int period) {
-    int low = rd_clamp(*begin, 0, size - 1), high = rd_clamp(*end - 1, 0, size - 1);
-    if (period > 1 && *begin < 0)
-        high = rd_max(high, period == 2 ? -*begin : period - 1);
-    if (period > 1 && *end > size)
-        low = rd_min(low, period == 2 ? 2 * size - 1 - *end : size - period);
-    /* A mirror image that is longer than the image turns round at its far end too. */
-    *begin = high >= size ? 0 : rd_max(low, 0);
-    *end = low < 0 ? size : rd_min(high + 1, size);
-}
-
 struct rd_need rd_node_need(const struct rd_node *node, struct rd_rect asked) {
     const struct rd_pass *pass = &node->pass;
     int left = asked.x, top = asked.y, right = asked.x + asked.width, bottom = asked.y + asked.height;
     if (!pass->unbounded) {
-        inside_span(&left, &right, pass->width, node->period_x);
-        inside_span(&top, &bottom, pass->height, node->period_y);
+        rd_inside_span(&left, &right, pass->width, node->period_x);
+        rd_inside_span(&top, &bottom, pass->height, node->period_y);
     }
     const int across = pass->cell_width, down = pass->cell_height;
     const struct rd_rect computed =
