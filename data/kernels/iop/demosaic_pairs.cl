@@ -2,14 +2,7 @@
 #include "kernels/iop/demosaic_sites.cl"
 #include "kernels/lib/mirror.cl"
 
-/* A CPU goes lane by lane only at the border; a GPU keeps its lanes in registers. */
-#if CPU_FORM
-#define LANE_LOOP ROLLED
-#else
-#define LANE_LOOP UNROLL
-#endif
-
-/* Two neighbouring counts in each lane, the first in the low half. */
+/* Two neighbouring counts in each lane, the first in the low half. The last lanes may lie outside what is held. */
 INLINE vint load_pairs_of_counts(image source, global const struct bayer_uniforms *u, int x, int y) {
     global const ushort *row =
         (global const ushort *)source.data + (border_source(y, u->height, 2) - source.at.y) * source.at.stride;
@@ -19,7 +12,7 @@ INLINE vint load_pairs_of_counts(image source, global const struct bayer_uniform
         return *(global const pairs *)(row + (2 * x - source.at.x));
 #endif
     LANES_OF(int) both;
-    LANE_LOOP for (int i = 0; i < VECTOR_WIDTH; i++) {
+    ROLLED_ON_CPU for (int i = 0; i < VECTOR_WIDTH; i++) {
         const int at = 2 * (x + i * LANE_STEP), last = source.at.width - 1;
         const int even = min(max(border_source(at, u->width, 2) - source.at.x, 0), last);
         const int odd = min(max(border_source(at + 1, u->width, 2) - source.at.x, 0), last);
@@ -30,7 +23,7 @@ INLINE vint load_pairs_of_counts(image source, global const struct bayer_uniform
 
 /* Rounds as rawprepare and whitebalance do. */
 INLINE vfloat level_of(vint count, global const struct bayer_uniforms *u, int site) {
-    return vclamp((to_vfloat(count) - u->black[site]) * u->factor[site], -65536.0f, 65536.0f) * u->gain[site];
+    return vclamp((to_vfloat(count) - u->black[site]) * u->factor[site], -HIGHEST_LEVEL, HIGHEST_LEVEL) * u->gain[site];
 }
 
 /* The sites 2 x and 2 x + 1 of the mosaic. */

@@ -35,9 +35,9 @@ struct calibrate_uniforms {
 #ifdef __OPENCL_VERSION__
 #include "kernels/lib/point.cl"
 
-/* Far above any picture's values. With NaN made 0, it keeps every later module finite. */
+/* Keeps every later module finite. */
 INLINE vfloat rawprepare_tame(vfloat v) {
-    return v == v ? vclamp(v, -65536.0f, 65536.0f) : 0.0f;
+    return v == v ? vclamp(v, -HIGHEST_LEVEL, HIGHEST_LEVEL) : 0.0f;
 }
 
 INLINE int rawprepare_phase(int at, int period) {

@@ -1,13 +1,6 @@
 /* CIE Lab. XYZ here is divided by its white, which callers fold into their matrices. */
 #include "kernels/lib/vector.cl"
 
-/* A CPU keeps a pixel in memory and gains from short code; a GPU keeps it in registers, which cannot be indexed. */
-#if !CPU_FORM
-#define FOR_CHANNELS(c) UNROLL for (int c = 0; c < 3; c++)
-#else
-#define FOR_CHANNELS(c) ROLLED for (int c = 0; c < 3; c++)
-#endif
-
 /* One step for all three channels before the next: a CPU looks too few instructions ahead to overlap three long chains
  * that are written one after another. */
 #define IN_STEP(statement) UNROLL for (int c = 0; c < 3; c++) statement

@@ -9,6 +9,9 @@
  * the image's border too, so a body knows nothing of tiles or edges. */
 #include "kernels/lib/tables.cl"
 
+/* What a sensor's levels are held to: far above any picture's values. */
+#define HIGHEST_LEVEL 65536.0f
+
 typedef struct {
     global float *data;
     struct placement at;

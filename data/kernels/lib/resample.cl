@@ -23,7 +23,6 @@ struct resample_uniforms {
 };
 
 #ifdef __OPENCL_VERSION__
-#include "kernels/lib/lab.cl"
 #include "kernels/lib/quads.cl"
 
 struct tally {

@@ -67,21 +67,6 @@ INLINE void quads_to_lanes(const float4 *quads, vfloat entry[4]) {
 #endif
 }
 
-/* For values that are then used lane by lane: a CPU reads them from memory more quickly than it extracts them. */
-#if !CPU_FORM
-#define LANES_OF(type)                                                                                                 \
-    union {                                                                                                            \
-        VECTOR(type) all;                                                                                              \
-        type lane[VECTOR_WIDTH];                                                                                       \
-    }
-#else
-#define LANES_OF(type)                                                                                                 \
-    volatile union {                                                                                                   \
-        VECTOR(type) all;                                                                                              \
-        type lane[VECTOR_WIDTH];                                                                                       \
-    }
-#endif
-
 /* Entry `index` of a table with four floats an entry. */
 INLINE void table_quad(TABLES, int table, vint index, vfloat entry[4]) {
     LANES_OF(int) at = {index};

@@ -28,6 +28,13 @@
 #endif
 #define UNROLL _Pragma("unroll")
 #define ROLLED _Pragma("unroll 1")
+/* A CPU keeps arrays in memory and gains from short code; a GPU keeps them in registers, which cannot be indexed. */
+#if CPU_FORM
+#define ROLLED_ON_CPU ROLLED
+#else
+#define ROLLED_ON_CPU UNROLL
+#endif
+#define FOR_CHANNELS(c) ROLLED_ON_CPU for (int c = 0; c < 3; c++)
 #define JOIN_(a, b) a##b
 #define JOIN(a, b) JOIN_(a, b)
 #define FOR_LANES(i) UNROLL for (int i = 0; i < VECTOR_WIDTH; i++)
@@ -48,6 +55,21 @@ typedef VECTOR(uint) vuint;
 typedef VECTOR(float) __attribute__((aligned(4))) unaligned_vfloat;
 typedef VECTOR(int) __attribute__((aligned(4))) unaligned_vint;
 typedef VECTOR(ushort) __attribute__((aligned(2))) unaligned_vushort;
+
+/* For values that are then used lane by lane: a CPU reads them from memory more quickly than it extracts them. */
+#if !CPU_FORM
+#define LANES_OF(type)                                                                                                 \
+    union {                                                                                                            \
+        VECTOR(type) all;                                                                                              \
+        type lane[VECTOR_WIDTH];                                                                                       \
+    }
+#else
+#define LANES_OF(type)                                                                                                 \
+    volatile union {                                                                                                   \
+        VECTOR(type) all;                                                                                              \
+        type lane[VECTOR_WIDTH];                                                                                       \
+    }
+#endif
 
 #define as_vfloat JOIN(as_, VECTOR(float))
 #define as_vint JOIN(as_, VECTOR(int))
@@ -127,7 +149,7 @@ INLINE vfloat vabs(vfloat v) {
     return GPU_OR_CPU(fabs(v), as_vfloat(as_vint(v) & 0x7fffffff));
 }
 
-/* These give `b` where `a` is NaN. */
+/* These give `b` where `a` is NaN. Devices differ where `b` is. */
 INLINE vfloat vmin(vfloat a, vfloat b) {
     return GPU_OR_CPU(fmin(a, b), a < b ? a : b);
 }

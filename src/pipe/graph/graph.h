@@ -19,7 +19,7 @@ struct rd_graph {
     const struct rd_image *thumbnail;   /* if its module wants that */
     struct rd_error *error;
     struct rd_warnings *warnings;
-    bool is_unfused; /* each point function must get a launch of its own */
+    bool is_unfused; /* point functions get a launch each, and the demosaic takes on none of them */
 
     struct rd_node *nodes; /* from 1 to `last` */
     int last;
