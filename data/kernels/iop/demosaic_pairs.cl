@@ -8,6 +8,7 @@ INLINE vint load_pairs_of_counts(image source, global const struct bayer_uniform
         (global const ushort *)source.data + (border_source(y, u->height, 2) - source.at.y) * source.at.stride;
 #if CPU_FORM
     typedef vint __attribute__((aligned(2))) pairs;
+    fetch_line((ulong)(row + 2 * source.at.stride + (2 * x - source.at.x))); /* a tile's rows are short */
     if (x >= 0 && 2 * (x + VECTOR_WIDTH) <= u->width)
         return *(global const pairs *)(row + (2 * x - source.at.x));
 #endif

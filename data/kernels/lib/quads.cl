@@ -4,7 +4,7 @@
 
 typedef float4 __attribute__((aligned(4))) unaligned_float4;
 
-#define QUAD(i) (*(global const unaligned_float4 *)(from + (uint)at.lane[i]))
+#define QUAD(lane) (*(global const unaligned_float4 *)(from + (uint)LANE(index, lane)))
 #if VECTOR_WIDTH == 8
 #define QUADS(lane) (vfloat)(QUAD(lane), QUAD(lane + 4))
 #define EACH_FOUR(pick, at) pick(at), pick(at + 4)
@@ -24,7 +24,6 @@ INLINE void gather_quads(global const float *from, vint index, vfloat quad[4]) {
 #if VECTOR_WIDTH == 1
     UNROLL for (int k = 0; k < 4; k++) quad[k] = from[index + k];
 #else
-    LANES_OF(int) at = {index};
     const vfloat a = QUADS(0), b = QUADS(1), c = QUADS(2), d = QUADS(3);
     const vfloat ab_low = WEAVE(a, b, 0), ab_high = WEAVE(a, b, 2), cd_low = WEAVE(c, d, 0), cd_high = WEAVE(c, d, 2);
     quad[0] = PAIRS(ab_low, cd_low, 0);
