@@ -6,6 +6,7 @@
 #include "support/pictures.h"
 
 static const struct rd_style one_lane = {1, .spreads_core = true};
+static const char *const patterns[] = {"RG/GB", "GR/BG", "GB/RG", "BG/GR"};
 
 static double speckles(const void *user, int x, int y, int color) {
     (void)user;
@@ -28,7 +29,8 @@ static void check_views(struct rd_style style, const struct dng *dng, const char
     rawdev_recipe *recipe = recipe_with(SETTINGS("base=linear", setting));
     const struct picture passes =
         render_picture(renderer, image, recipe, &(rawdev_view){.no_fuse = 1, .time_kernels = 1});
-    assert_true(launched(renderer, "whitebalance") && !launched(renderer, "bayer_grouped"));
+    assert_true(launched(renderer, "bayer_green") && !launched(renderer, "bayer_grouped"));
+    assert_true(launched(renderer, "whitebalance"));
     const rawdev_view views[] = {
         {.time_kernels = 1},
         {.time_kernels = 1, .tile = 61},
@@ -49,7 +51,6 @@ static void check_views(struct rd_style style, const struct dng *dng, const char
 
 static void the_grouped_demosaic_equals_its_passes(void **state) {
     (void)state;
-    const char *const patterns[] = {"RG/GB", "GR/BG", "GB/RG", "BG/GR"};
     for (int i = 0; i < RD_COUNT(patterns); i++) {
         struct dng dng = {6 * GROUP_COLUMNS - 1 + i, 3 * GROUP_ROWS - 1 + i, patterns[i], .sample = speckles};
         check_views(one_lane, &dng, "demosaic.method=default", true);
@@ -73,7 +74,6 @@ static double full_range(const void *user, int x, int y, int color) {
 static void counts_give_the_levels_of_rawprepare_and_whitebalance(void **state) {
     (void)state;
     const int sizes[][2] = {{22, 23}, {63, 22}, {64, 37}, {131, 70}};
-    const char *const patterns[] = {"RG/GB", "GR/BG", "GB/RG", "BG/GR"};
     for (int i = 0; i < 2 * RD_COUNT(sizes); i++) {
         struct dng dng = {sizes[i / 2][0],
                           sizes[i / 2][1],
