@@ -28,8 +28,7 @@ static struct rd_rect mirrored_footprint(const void *context, struct rd_rect r) 
 /* Where the source's samples need no more than levels and gains, the demosaic applies those as it reads. */
 static void try_counts(const struct rd_graph *graph, const struct rd_image *image, struct bayer_uniforms *u) {
     const struct rd_site_levels *levels = &image->sites;
-    if (graph->is_unfused || levels->balanced != image->node || graph->source->is_float ||
-        graph->source->channels != 1 || image->width < 2 || image->height < 2)
+    if (graph->is_unfused || levels->balanced != image->node || image->width < 2 || image->height < 2)
         return;
     u->width = image->width;
     u->height = image->height;

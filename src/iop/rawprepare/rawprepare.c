@@ -198,12 +198,13 @@ static rawdev_status add_corrections(struct rd_graph *graph, bool gain_maps, str
     return RAWDEV_OK;
 }
 
-static void note_plain_levels(struct rd_image *image, const struct levels *levels,
+static void note_plain_levels(const struct rd_source *source, struct rd_image *image, const struct levels *levels,
                               const struct rawprepare_uniforms *uniforms) {
     struct rd_site_levels *noted = &image->sites;
     const bool are_plain = uniforms->width <= 2 && uniforms->height <= 2 && !uniforms->row_black &&
                            !uniforms->column_black && !uniforms->step_count;
-    noted->node = are_plain ? image->node : 0;
+    const bool are_counts = source->pattern.width && !source->is_float && source->channels == 1;
+    noted->node = are_plain && are_counts ? image->node : 0;
     for (int site = 0; site < 4; site++) {
         noted->black[site] = black_at(levels, 0, site % 2, site / 2);
         noted->factor[site] = factor_at(levels, 0, site % 2, site / 2);
@@ -283,7 +284,7 @@ static rawdev_status plan(struct rd_graph *graph, const struct rd_value *values,
     const bool gain_maps = values[GAINMAP].number != 0 && !values[FLAT].text[0]; /* a flat holds the same shading */
     RD_TRY(add_corrections(graph, gain_maps, &uniforms));
     rd_add_positional_point(graph, image, "rawprepare", &uniforms, sizeof uniforms, NULL);
-    note_plain_levels(image, &levels, &uniforms);
+    note_plain_levels(graph->source, image, &levels, &uniforms);
     image->noise.is_shaded = gain_maps;
     /* An image that is not decoded is only being measured. */
     if (values[DARK].text[0] && graph->source->samples)

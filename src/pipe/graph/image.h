@@ -61,8 +61,8 @@ struct rd_place {
     struct rd_matrix to_sensor; /* likewise from pixels to the sensor's, as they lie after any correction of the lens */
 };
 
-/* While the image is `node`, its four sites are the samples of `source` with (sample - black) * factor. While it is
- * `balanced`, they are that times `gain`. */
+/* While the image is `node`, it is a mosaic whose four sites are the 16-bit counts of `source` with
+ * (count - black) * factor. While it is `balanced`, they are that times `gain`. */
 struct rd_site_levels {
     int source, node, balanced;
     float black[4], factor[4], gain[4];

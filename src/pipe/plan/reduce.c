@@ -62,11 +62,9 @@ static struct resample_uniforms describe_sensor(const struct rd_graph *graph, co
 }
 
 /* Reading the source's own samples saves a third of the time. They have no border, so the filters must fit in them. */
-static int choose_input(struct rd_graph *graph, const struct rd_image *image, struct reduction r,
-                        struct resample_uniforms *uniforms) {
+static int choose_input(const struct rd_image *image, struct reduction r, struct resample_uniforms *uniforms) {
     const struct rd_site_levels *levels = &image->sites;
-    uniforms->reads_counts = levels->node == image->node && image->pattern.width && !graph->source->is_float &&
-                             graph->source->channels == 1 && r.size[0] >= 8 && r.size[1] >= 8;
+    uniforms->reads_counts = levels->node == image->node && r.size[0] >= 8 && r.size[1] >= 8;
     if (!uniforms->reads_counts)
         return image->node;
     memcpy(uniforms->black, levels->black, sizeof uniforms->black);
@@ -80,7 +78,7 @@ static int add_passes(struct rd_graph *graph, const struct rd_image *image, stru
     struct resample_uniforms uniforms = describe_sensor(graph, image, notes_clipping);
     uniforms.hue_blur = (float)(0.27 * r.size[0] / r.window.size[0] * r.size[1] / r.window.size[1]);
     uniforms.conserves_light = graph->outline->geometry.conserves_light;
-    const int input = choose_input(graph, image, r, &uniforms);
+    const int input = choose_input(image, r, &uniforms);
     struct rd_input axes[2];
     for (int i = 0; i < 2; i++) {
         const double from = r.window.from[i], span = r.window.size[i];
