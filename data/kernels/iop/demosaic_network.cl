@@ -25,12 +25,8 @@ struct layer_uniforms {
  * outputs. A GPU has room for whole arrays, but keeps them there only if the loops over them are unrolled. */
 #if VECTOR_WIDTH == 1
 enum { BLOCK = WEIGHT_GROUP };
-#define OVER_ARRAY UNROLL
-#define MULTIPLY_ADD(a, b, c) fma(a, b, c)
 #else
 enum { BLOCK = WEIGHT_GROUP / 2 };
-#define OVER_ARRAY ROLLED
-#define MULTIPLY_ADD(a, b, c) ((a) * (b) + (c))
 #endif
 
 /* A loop whose bound is an argument is not unrolled, even after inlining. */
@@ -51,7 +47,7 @@ INLINE void add_products(vfloat *sums, vfloat value, global const float *weights
 #else
         const float weight = weights[i];
 #endif
-        sums[i] = MULTIPLY_ADD(value, weight, sums[i]);
+        sums[i] = vmad(value, weight, sums[i]);
     }
 }
 
@@ -61,7 +57,7 @@ INLINE void fetch_next(global const float *at) {
 }
 
 INLINE void store_planes(image out, const vfloat *values, int count, int x, int y) {
-    OVER_ARRAY UP_TO(i, count, 1) {
+    ROLLED_ON_CPU UP_TO(i, count, 1) {
         fetch_next(address(out, i, x, y));
         store(out, i, x, y, values[i]);
     }
@@ -127,7 +123,7 @@ INLINE void convolve(image in, global const float **rows, global const float *fi
 INLINE void multiply(global const float *matrix, const vfloat *values, int count, int first, vfloat *sums) {
     global const float *weights = block_of(matrix, count, first);
     UNROLL for (int i = 0; i < BLOCK; i++) sums[i] = 0.0f;
-    OVER_ARRAY UP_TO(i, count, 8) {
+    ROLLED_ON_CPU UP_TO(i, count, 8) {
         UNROLL for (int k = i; k < i + 8; k++) add_products(sums, values[k], weights + k * WEIGHT_GROUP);
     }
 }
@@ -138,8 +134,8 @@ INLINE void multiply(global const float *matrix, const vfloat *values, int count
 INLINE void gate(image in, image out, global const float *matrices, vfloat *responses, int count, int x, int y) {
     vfloat rectified[WIDE_PLANES], votes[WIDE_PLANES], total = 0.0f, sums[BLOCK];
     /* With vmax here, a GPU takes two fifths longer over the wide layers. */
-    OVER_ARRAY UP_TO(i, count, 1) rectified[i] = responses[i] > 0.0f ? responses[i] : 0.0f;
-    OVER_ARRAY UP_TO(first, count, BLOCK) {
+    ROLLED_ON_CPU UP_TO(i, count, 1) rectified[i] = responses[i] > 0.0f ? responses[i] : 0.0f;
+    ROLLED_ON_CPU UP_TO(first, count, BLOCK) {
         multiply(matrices, rectified, count, first, sums);
         UNROLL for (int i = 0; i < BLOCK; i++) {
             fetch_next(address(out, first + i, x, y));
@@ -148,7 +144,7 @@ INLINE void gate(image in, image out, global const float *matrices, vfloat *resp
         }
     }
     const vfloat usual = total * (1.0f / count) + 1e-30f;
-    OVER_ARRAY UP_TO(i, count, 1) responses[i] *= votes[i] / (vabs(votes[i]) + usual);
+    ROLLED_ON_CPU UP_TO(i, count, 1) responses[i] *= votes[i] / (vabs(votes[i]) + usual);
     ROLLED for (int first = 0; first < count; first += BLOCK) {
         multiply(matrices + count * count, responses, count, first, sums);
         UNROLL for (int i = 0; i < BLOCK; i++) store(out, first + i, x, y, load(in, first + i, x, y) + sums[i]);
@@ -210,13 +206,13 @@ KERNEL(network_last) {
  * [plane][row of the cell][column of the cell]. */
 PASS(network_halve, struct layer_uniforms) {
     vfloat results[WIDE_PLANES], values[WIDE_PLANES], sums[BLOCK];
-    OVER_ARRAY for (int i = 0; i < WIDE_PLANES; i++) results[i] = 0.0f;
+    ROLLED_ON_CPU for (int i = 0; i < WIDE_PLANES; i++) results[i] = 0.0f;
     ROLLED for (int plane = 0; plane < u->full_planes; plane += WIDE_PLANES / 4) {
         global const float *matrix = data + u->weights + 4 * plane * WIDE_PLANES;
-        OVER_ARRAY for (int i = 0; i < WIDE_PLANES; i += 2) {
+        ROLLED_ON_CPU for (int i = 0; i < WIDE_PLANES; i += 2) {
             load_alternating(in0, plane + i / 4, 2 * x, 2 * y + i / 2 % 2, &values[i], &values[i + 1]);
         }
-        OVER_ARRAY for (int first = 0; first < WIDE_PLANES; first += BLOCK) {
+        ROLLED_ON_CPU for (int first = 0; first < WIDE_PLANES; first += BLOCK) {
             UNROLL for (int i = 0; i < BLOCK; i++) {
                 const int line = first + i;
                 fetch_next(address(in0, plane + line / 4, 2 * x + line % 2 * VECTOR_WIDTH, 2 * y + line / 2 % 2));
@@ -232,7 +228,7 @@ PASS(network_halve, struct layer_uniforms) {
  * The matrix's outputs are ordered [row of the cell][plane][column of the cell]. */
 PASS(network_rejoin, struct layer_uniforms) {
     vfloat values[WIDE_PLANES], sums[BLOCK];
-    OVER_ARRAY for (int i = 0; i < WIDE_PLANES; i++) {
+    ROLLED_ON_CPU for (int i = 0; i < WIDE_PLANES; i++) {
         fetch_next(address(in0, i, x, y));
         values[i] = load(in0, i, x, y);
     }
